@@ -1,0 +1,35 @@
+"""EpiLoupe's statistics and file readers, for notebooks and scripts as well as the app."""
+
+from typing import Any
+
+from analysis.chunks import Runner
+from analysis.errors import InputError, listed
+from analysis.method import Data, Method
+from analysis.reading.boundaries import read_boundaries
+from analysis.reading.tables import read_table
+from analysis.results import Result
+from analysis.scan.method import SCAN, spatial_scan
+from analysis.scan.settings import ScanSettings
+
+__all__ = [
+    "METHODS",
+    "InputError",
+    "Result",
+    "Runner",
+    "ScanSettings",
+    "read_boundaries",
+    "read_table",
+    "run",
+    "spatial_scan",
+]
+__version__ = "0.1.0"
+
+METHODS: dict[str, Method[Any]] = {"scan": SCAN}
+
+
+def run(method: str, data: Data = None, **settings: Any) -> Result[Any]:
+    """Run a method on a table, or on a mapping of tables such as `data` and `boundaries`."""
+    if method not in METHODS:
+        raise InputError(f"There is no method '{method}'. The methods are {listed(METHODS)}.")
+    chosen = METHODS[method]
+    return chosen.run(data, chosen.settings.parse(settings))

@@ -1,0 +1,70 @@
+"""The contract between long analyses and whatever runs them.
+
+A chunk is a module-level function of plain arguments. Its random numbers come
+from `stream(seed, stage, block)`, where blocks have a fixed size, so a result
+does not depend on how many workers shared the chunks, or on their kind.
+"""
+
+import os
+import zlib
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+
+
+def stream(seed: int, stage: str, block: int) -> np.random.Generator:
+    """The random numbers of one block of one stage of a run."""
+    return np.random.default_rng([seed, zlib.crc32(stage.encode()), block])
+
+
+def cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+@cache
+def shared_threads() -> Executor:
+    return ThreadPoolExecutor(cores(), thread_name_prefix="chunk")
+
+
+def _unwatched(done: float, doing: str) -> None:
+    """The progress callback of a run that nobody follows."""
+
+
+@dataclass(frozen=True)
+class Runner:
+    """Where an analysis sends its chunks, and whom it tells of its progress.
+
+    `progress(done, doing)` gets the share of the work done and a few words on
+    the current stage. It cancels the run by raising.
+    """
+
+    executor: Executor = field(default_factory=shared_threads)
+    progress: Callable[[float, str], None] = _unwatched
+    in_flight: int = field(default_factory=lambda: 2 * cores())
+
+    def map(self, chunk: Callable[..., T], arguments: Iterable[tuple[Any, ...]]) -> Iterator[T]:
+        """Yield `chunk(*a)` for each `a`, in order.
+
+        Only a few chunks are queued at a time, so that runs on one executor
+        take turns and a cancelled run leaves little behind.
+        """
+        queued: deque[Future[T]] = deque()
+        try:
+            for args in arguments:
+                queued.append(self.executor.submit(chunk, *args))
+                if len(queued) >= self.in_flight:
+                    yield queued.popleft().result()
+            while queued:
+                yield queued.popleft().result()
+        finally:
+            for future in queued:
+                future.cancel()

@@ -1,0 +1,56 @@
+"""The one gate between results and everything that shows or exports them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Generic
+
+import pandas as pd
+
+from analysis.results import Column, Result, S, Schema
+
+
+@dataclass(frozen=True)
+class Policy:
+    """Counts above zero and below `min_count` are hidden, with what derives from them."""
+
+    min_count: float
+    individuals: bool
+
+
+OWNER = Policy(min_count=0, individuals=True)
+"""People see their own uploads in full."""
+
+
+@dataclass(frozen=True, eq=False)
+class Released(Generic[S]):
+    """A result that has passed the gate. Views accept nothing else."""
+
+    tables: Mapping[str, pd.DataFrame]
+    schema: Schema
+    notices: list[str]
+    settings: S
+
+
+def release(result: Result[S], policy: Policy) -> Released[S]:
+    """Apply `policy` to every table. A column without a declaration never passes."""
+    tables = {
+        name: _release_table(table, result.schema[name], policy)
+        for name, table in result.tables.items()
+    }
+    return Released(tables, result.schema, result.notices, result.settings)
+
+
+def _release_table(
+    table: pd.DataFrame, declared: Mapping[str, Column], policy: Policy
+) -> pd.DataFrame:
+    if undeclared := set(table.columns) - set(declared):
+        raise KeyError(f"Result columns without a disclosure kind: {sorted(undeclared)}")
+    released = table.copy(deep=False)
+    for name in table.columns:
+        column = declared[name]
+        if column.kind == "individual" and not policy.individuals:
+            del released[name]
+        elif column.kind in ("count", "derived") and policy.min_count:
+            count = table[column.of or name]
+            released[name] = table[name].mask((count > 0) & (count < policy.min_count))
+    return released

@@ -1,0 +1,32 @@
+"""P-values from simulated null statistics."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+TIE = 1e-9
+"""Statistics this close count as equal."""
+
+
+def monte_carlo_p(observed: ArrayLike, null: np.ndarray) -> np.ndarray:
+    """(1 + number of null values at least as large) / (1 + number of null values)."""
+    smaller = np.searchsorted(np.sort(null), np.asarray(observed) - TIE)
+    return (1 + len(null) - smaller) / (1 + len(null))
+
+
+def gumbel_p(observed: ArrayLike, null: np.ndarray) -> np.ndarray:
+    """Upper tail of the Gumbel distribution with the mean and variance of `null`.
+
+    Undefined (NaN) when the null values do not vary.
+    """
+    scale = null.std() * np.sqrt(6) / np.pi
+    if scale < TIE:
+        return np.full(np.shape(observed), np.nan)
+    mode = null.mean() - np.euler_gamma * scale
+    with np.errstate(over="ignore"):
+        return -np.expm1(-np.exp((mode - np.asarray(observed)) / scale))
+
+
+def critical_value(null: np.ndarray, level: float) -> float:
+    """The value that a statistic must exceed for `monte_carlo_p` to be at most `level`."""
+    rank = int(level * (len(null) + 1) + TIE)
+    return float(np.sort(null)[-rank]) if rank else np.inf

@@ -1,0 +1,1 @@
+"""From tables and boundaries to counts by located area."""

@@ -1,0 +1,86 @@
+"""Where each area is: from coordinate columns, uploaded boundaries or a bundled map."""
+
+from dataclasses import dataclass
+
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+import shapely
+
+from analysis.errors import InputError, counted
+from analysis.place.atlas import ATLASES, atlas, recognise, surroundings
+from analysis.place.boundaries import Boundaries, mean_centres
+from analysis.place.join import id_attribute, respell
+from analysis.place.settings import AreaSettings
+from analysis.reading.cells import words
+
+
+@dataclass(frozen=True, eq=False)
+class Geography:
+    """Boundaries joined to a table: `shapes` has `name`, `x`, `y` and an outline, by id."""
+
+    shapes: gpd.GeoDataFrame
+    boundaries: Boundaries
+    label: str
+
+    def respell(self, ids: pd.Series) -> pd.Series:
+        """Ids as the boundaries spell them, which restores lost leading zeros."""
+        return respell(ids, self.shapes.index.to_series()).fillna(ids)
+
+    def account(self, ids: pd.Series) -> str:
+        ids = ids.drop_duplicates()
+        spelled = self.respell(ids)
+        areas = spelled.drop_duplicates()
+        matched = int((self.shapes.index.get_indexer(areas) >= 0).sum())
+        share = np.floor(1000 * matched / len(areas)) / 10
+        text = f"Matched {matched:,} of {counted(len(areas), 'area')} ({share:g}%) to {self.label}"
+        if mended := int((spelled != ids).sum()):
+            text += f", after restoring the leading zeros or spelling of {counted(mended, 'id')}"
+        return text + "."
+
+
+def find_geography(
+    ids: pd.Series, source: object, settings: AreaSettings, located: bool
+) -> Geography | None:
+    """Join `ids` to the boundaries given, the atlas chosen or, failing coordinates, recognised."""
+    name = None if source is not None else settings.atlas
+    if source is None and name is None and located:
+        return None
+    if settings.id is None:
+        raise InputError(
+            "Choose the column of area ids ('id'), or else columns of coordinates.", "id"
+        )
+    if source is not None:
+        boundaries = source if isinstance(source, Boundaries) else Boundaries.of(source)
+    elif chosen := name or (recognise(ids, settings.id) or [None])[0]:
+        name, boundaries = chosen, atlas(chosen)
+    else:
+        raise InputError(
+            f"The areas in '{settings.id}' cannot be placed. Add boundaries, choose a built-in "
+            "map ('atlas'), or choose columns of coordinates.",
+            "atlas",
+        )
+    attribute = id_attribute(ids, settings.id, boundaries, None if name else settings.boundary_id)
+    keys = boundaries.attributes[attribute]
+    names = [column for column in boundaries.attributes if "name" in words(column)]
+    shapes = boundaries.shapes.assign(name=boundaries.attributes[names[0]] if names else keys)
+    if name:
+        used = keys.isin(respell(ids.drop_duplicates(), keys).dropna())
+        shapes = shapes[surroundings(name, used)]
+    label = f"the built-in map, {ATLASES[name]}" if name else f"'{attribute}' in the boundaries"
+    return Geography(_by_id(shapes, keys[shapes.index], boundaries.spherical), boundaries, label)
+
+
+def _by_id(shapes: gpd.GeoDataFrame, keys: pd.Series, spherical: bool) -> gpd.GeoDataFrame:
+    """One row per id: features that share an id are the parts of one area."""
+    shapes = shapes.set_axis(pd.Index(keys.mask(keys == "", "\0" + keys.index.astype(str))))
+    repeated = shapes.index.duplicated(keep=False)
+    if repeated.any():
+        parts = shapes[repeated]
+        whole = mean_centres(parts, parts.index.to_numpy(), spherical)
+        grouped = parts.groupby(level=0)
+        whole["name"] = grouped["name"].first()
+        outlines = [shapely.union_all(part.to_numpy()) for _, part in grouped["geometry"]]
+        whole = gpd.GeoDataFrame(whole, geometry=outlines, crs=shapes.crs)
+        shapes = pd.concat([shapes[~repeated], whole])
+    return shapes[["name", "x", "y", "geometry"]].rename_axis("id")

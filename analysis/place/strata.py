@@ -1,0 +1,48 @@
+"""Expected cases by indirect standardisation."""
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import InputError, counted, shortened
+from analysis.place.join import loose
+from analysis.table import Table
+
+UNKNOWN = ["", "unknown", "not stated", "missing", "na", "n/a"]
+JOINT = "\x1f"
+
+
+def strata_of(table: Table, covariates: tuple[str, ...]) -> pd.Series:
+    """One label for each row's combination of covariates. Blanks are a level of their own."""
+    stratum = pd.Series("", index=table.data.index, dtype=str)
+    for column in covariates:
+        level = loose(table.text(column, "covariates"))
+        stratum += level.mask(level.isin(UNKNOWN), "unknown") + JOINT
+    return stratum
+
+
+def expected_cases(
+    cases: pd.DataFrame, people: pd.DataFrame, areas: int
+) -> tuple[np.ndarray, list[str]]:
+    """Sum, over strata, of an area's population times the stratum's rate on the whole map.
+
+    Both frames have `area` (a position), `stratum` and `value`. Cases whose
+    stratum is unknown and has no population follow the total population.
+    """
+    total = cases.groupby("stratum")["value"].sum()
+    at_risk = people.groupby("stratum")["value"].sum().reindex(total.index, fill_value=0)
+    unplaced = total[(at_risk == 0) & (total > 0)]
+    for stratum in unplaced.index:
+        if "unknown" not in (levels := stratum.split(JOINT)[:-1]):
+            raise InputError(
+                f"The stratum '{shortened(', '.join(levels))}' has cases but no population "
+                "anywhere. Use the same labels for cases and population, or merge strata.",
+                "covariates",
+            )
+    rate = people["stratum"].map((total / at_risk)[at_risk > 0]).fillna(0).to_numpy(float)
+    rate = rate + unplaced.sum() / people["value"].sum()
+    expected = np.bincount(people["area"], people["value"] * rate, areas)
+    notices = [
+        f"Cases of unknown stratum ({counted(len(unplaced), 'combination')} without a population) "
+        "are kept, and expected in proportion to the total population."
+    ]
+    return expected, notices if len(unplaced) else []

@@ -1,0 +1,123 @@
+"""A file as a grid of text cells, before anything is made of them."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+import charset_normalizer
+import pandas as pd
+from python_calamine import CalamineError
+
+from analysis.errors import InputError, listed
+from analysis.reading import limits
+
+TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".tab")
+SHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+SEPARATORS = "\t;|,"
+SAMPLE_ROWS = 1000
+NOT_A_TABLE = "Give a CSV, TSV or Excel file with a header row and a row for each record."
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """`cells` is indexed by row number as a spreadsheet shows it; blank cells are ''."""
+
+    cells: pd.DataFrame
+    separator: str | None = None
+    sheet: str | None = None
+    sheets: list[str] = field(default_factory=list)
+
+
+def read_grid(path: Path, sheet: str | None) -> Grid:
+    limits.check_file(path)
+    suffix = path.suffix.lower()
+    if suffix in SHEET_SUFFIXES:
+        return _read_workbook(path, sheet)
+    if suffix in TEXT_SUFFIXES:
+        return _read_text(path)
+    raise InputError(f"A '{suffix}' file cannot be read as a table. {NOT_A_TABLE}")
+
+
+def list_sheets(path: Path) -> list[str]:
+    """The names of a workbook's sheets. Other files have none."""
+    limits.check_file(path)
+    if path.suffix.lower() not in SHEET_SUFFIXES:
+        return []
+    with _workbook(path) as book:
+        return [str(name) for name in book.sheet_names]
+
+
+@contextmanager
+def _workbook(path: Path) -> Iterator[pd.ExcelFile]:
+    try:
+        with pd.ExcelFile(path, engine="calamine") as book:
+            yield book
+    except CalamineError as error:
+        raise InputError(f"The workbook cannot be opened ({error}). {NOT_A_TABLE}") from error
+
+
+def _read_workbook(path: Path, sheet: str | None) -> Grid:
+    with _workbook(path) as book:
+        sheets = [str(name) for name in book.sheet_names]
+        if sheet is not None and sheet not in sheets:
+            raise InputError(f"There is no sheet '{sheet}', only {listed(sheets)}.", "sheet")
+        for name in [sheet] if sheet else sheets:
+            cells = pd.read_excel(book, name, header=None, dtype=str, na_filter=False)
+            if cells.shape[1] > 1:  # a cover sheet has one column
+                break
+    _check_size(*cells.shape)
+    return Grid(_tidied(cells), sheet=name, sheets=sheets)
+
+
+def _read_text(path: Path) -> Grid:
+    decoded = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    text = str(decoded or "")
+    if not text.strip() or "\0" in text or text.lstrip().startswith(("{", "[{", "<", "%PDF")):
+        raise InputError(f"This file is not a table of text. {NOT_A_TABLE}")
+    try:
+        head = text[:2_000_000]
+        samples = {separator: _sample(head, separator) for separator in SEPARATORS}
+        separator = max(samples, key=lambda each: _regularity(samples[each]))
+        width = max(map(len, samples[separator])) + 1  # one spare, to notice longer rows
+        _check_size(max(text.count("\n"), text.count("\r")), width - 1)
+        cells = pd.read_csv(
+            io.BytesIO(text.encode()),
+            sep=separator,
+            names=range(width),
+            dtype=str,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+        )
+    except (csv.Error, pd.errors.ParserError) as error:
+        detail = str(error).split("error: ")[-1].strip()
+        raise InputError(
+            f"The rows cannot be split into columns ({detail}). "
+            "Look there for a stray quotation mark or separator."
+        ) from error
+    return Grid(_tidied(cells), separator)
+
+
+def _sample(text: str, separator: str) -> list[list[str]]:
+    rows = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    return list(islice(rows, SAMPLE_ROWS))
+
+
+def _regularity(rows: list[list[str]]) -> int:
+    """How many rows share the commonest width. Titles and footnotes do not sway it."""
+    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+
+
+def _check_size(rows: int, columns: int) -> None:
+    limits.at_most(columns, limits.MAX_COLUMNS, "columns", "Remove those that you do not need.")
+    limits.at_most(rows * columns, limits.MAX_CELLS, "cells", "Remove some rows or columns.")
+
+
+def _tidied(cells: pd.DataFrame) -> pd.DataFrame:
+    columns = {i: cells[name].astype(str).fillna("").str.strip() for i, name in enumerate(cells)}
+    return pd.DataFrame(columns).set_axis(pd.RangeIndex(1, len(cells) + 1))

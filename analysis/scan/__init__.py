@@ -1,0 +1,1 @@
+"""Kulldorff's spatial scan statistic, in three stages: prepare, search, report."""

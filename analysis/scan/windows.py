@@ -1,0 +1,213 @@
+"""The windows that a scan tries.
+
+The rest of the engine sees windows only as `Paths`: from each centre, locations
+join one at a time, and every prefix of that order is a window. Another shape is
+another class with the methods of `Circles`.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from scipy.spatial import KDTree
+
+EARTH_RADIUS_KM = 6367.0  # as in SaTScan, so that radii agree
+INDEX_BITS = 18
+MAX_LOCATIONS = 250_000  # below 2 ** INDEX_BITS
+ROUNDING = 1 + 1e-12
+
+
+class Paths(NamedTuple):
+    """Windows in compressed rows: those of centre i are offsets[i]:offsets[i + 1]."""
+
+    offsets: np.ndarray
+    location: np.ndarray  # the location that each window adds to the one before
+    distance: np.ndarray  # of that location from the centre
+    size: np.ndarray  # of the whole window
+
+
+def to_space(x: np.ndarray, y: np.ndarray, spherical: bool) -> np.ndarray:
+    """Points in three dimensions, where straight lines order neighbours correctly."""
+    if not spherical:
+        return np.column_stack([x, y, np.zeros(len(x))])
+    lon, lat = x * np.pi / 180, y * np.pi / 180
+    return np.column_stack(
+        [
+            EARTH_RADIUS_KM * np.cos(lon) * np.cos(lat),
+            EARTH_RADIUS_KM * np.sin(lon) * np.cos(lat),
+            EARTH_RADIUS_KM * np.sin(lat),
+        ]
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Circles:
+    """Circles around every location, up to a size and a distance.
+
+    `points` are distinct and sorted by coordinates, so that of two equally
+    distant locations the one with the smaller index joins first. Distances are
+    straight lines: chords, on the sphere.
+    """
+
+    points: np.ndarray
+    spherical: bool
+    size: np.ndarray
+    max_size: float
+    max_distance: float
+
+    def radius(self, distance: np.ndarray) -> np.ndarray:
+        """The radius that users see: along the surface, on the sphere."""
+        if not self.spherical:
+            return distance
+        return 2 * EARTH_RADIUS_KM * np.arcsin(np.minimum(distance / (2 * EARTH_RADIUS_KM), 1))
+
+    def distance(self, radius: np.ndarray) -> np.ndarray:
+        """The inverse of `radius`, rounded so that a circle fits within its own radius."""
+        if self.spherical:
+            angle = np.minimum(radius / (2 * EARTH_RADIUS_KM), np.pi / 2)
+            radius = 2 * EARTH_RADIUS_KM * np.sin(angle)
+        return radius * ROUNDING
+
+    def radius_range(self) -> tuple[float, float]:
+        """A radius at which most circles hold one location, and one that none exceeds."""
+        nearest = KDTree(self.points).query(self.points, k=[2])[0]
+        diameter = float(np.linalg.norm(np.ptp(self.points, axis=0)))
+        ends = np.array([np.quantile(nearest, 0.1), min(diameter, self.max_distance)])
+        low, high = self.radius(ends)
+        return low, high
+
+    def groups(self, centres: int) -> list[np.ndarray]:
+        """All centres, in compact groups of at most `centres`, whose windows overlap much."""
+        groups, nodes = [], [KDTree(self.points, leafsize=centres).tree]
+        while nodes:
+            node = nodes.pop()
+            if isinstance(node, KDTree.leafnode):
+                groups.append(node.idx)
+            else:
+                nodes += [node.less, node.greater]
+        return groups
+
+    def paths(self, centres: np.ndarray) -> Paths:
+        """The windows of a compact group of centres."""
+        # A circle that contains the pivot's first oversized circle is oversized
+        # too, which bounds the locations that have to be sorted for each centre.
+        pivot = np.linalg.norm(self.points - self.points[centres].mean(axis=0), axis=1)
+        order = np.argsort(pivot)
+        max_size = self.max_size * ROUNDING
+        full = np.searchsorted(np.cumsum(self.size[order]), max_size * (1 + 1e-9), side="right")
+        oversized = pivot[order[full]] if full < len(order) else np.inf
+        reach = np.minimum((oversized + pivot[centres]) * (1 + 1e-9), self.max_distance)
+        near = np.flatnonzero(pivot <= (reach + pivot[centres]).max() * (1 + 1e-9))
+
+        offsets, keys = _sort_keys(self.points, centres, near, reach)
+        for start, stop in zip(offsets[:-1], offsets[1:], strict=True):
+            keys[start:stop].sort()
+        return Paths(*_grow(self.points, centres, offsets, keys, self.size, max_size))
+
+    def members(self, centre: int, last: int) -> np.ndarray:
+        """The locations of the window around `centre` that ends with `last`."""
+        return _members(self.points, centre, last)
+
+    def touching(self, centres: np.ndarray, lasts: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """Which of the windows hold any of the locations `others`."""
+        return _touching(self.points, centres, lasts, others)
+
+
+@njit(cache=True, inline="always")
+def _between(points: np.ndarray, a: int, b: int) -> float:
+    dx = points[a, 0] - points[b, 0]
+    dy = points[a, 1] - points[b, 1]
+    dz = points[a, 2] - points[b, 2]
+    return np.sqrt(dx * dx + dy * dy + dz * dz)
+
+
+@njit(cache=True, inline="always")
+def _no_later(distance: float, location: int, other_distance: float, other: int) -> bool:
+    return distance < other_distance or (distance == other_distance and location <= other)
+
+
+@njit(cache=True, nogil=True)
+def _sort_keys(
+    points: np.ndarray, centres: np.ndarray, near: np.ndarray, reach: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each location within a centre's reach: its distance's top bits, then its index."""
+    offsets = np.zeros(len(centres) + 1, np.int64)
+    keys = np.empty(len(centres) * len(near) + 1, np.int64)
+    distance = np.empty(len(near))
+    bits = distance.view(np.int64)
+    used = 0
+    for i in range(len(centres)):
+        for j in range(len(near)):
+            distance[j] = _between(points, centres[i], near[j])
+        for j in range(len(near)):
+            keys[used] = bits[j] >> INDEX_BITS << INDEX_BITS | near[j]
+            used += distance[j] <= reach[i]
+        offsets[i + 1] = used
+    return offsets, keys
+
+
+@njit(cache=True, nogil=True)
+def _grow(
+    points: np.ndarray,
+    centres: np.ndarray,
+    key_offsets: np.ndarray,
+    keys: np.ndarray,
+    size: np.ndarray,
+    max_size: float,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Put sorted keys in their exact order, and cut each path at the size limit."""
+    offsets = np.zeros(len(centres) + 1, np.int64)
+    location = np.empty(key_offsets[-1], np.uint32)
+    distance = np.empty(key_offsets[-1])
+    window_size = np.empty(key_offsets[-1])
+    for i in range(len(centres)):
+        start = stop = offsets[i]
+        for key in keys[key_offsets[i] : key_offsets[i + 1]]:
+            # Insertion sort: only keys that differ in the dropped bits have to move.
+            joining = key & (1 << INDEX_BITS) - 1
+            away = _between(points, centres[i], joining)
+            at = stop
+            while at > start and _no_later(away, joining, distance[at - 1], location[at - 1]):
+                location[at], distance[at] = location[at - 1], distance[at - 1]
+                at -= 1
+            location[at], distance[at] = joining, away
+            stop += 1
+        total, end = 0.0, start
+        while end < stop and total + size[location[end]] <= max_size:
+            total += size[location[end]]
+            window_size[end] = total
+            end += 1
+        offsets[i + 1] = end
+    return offsets, location[: offsets[-1]], distance[: offsets[-1]], window_size[: offsets[-1]]
+
+
+@njit(cache=True, nogil=True)
+def _members(points: np.ndarray, centre: int, last: int) -> np.ndarray:
+    edge = _between(points, centre, last)
+    members = np.empty(len(points), np.int64)
+    found = 0
+    for location in range(len(points)):
+        if _no_later(_between(points, centre, location), location, edge, last):
+            members[found] = location
+            found += 1
+    return members[:found].copy()
+
+
+@njit(cache=True, nogil=True)
+def _touching(
+    points: np.ndarray, centres: np.ndarray, lasts: np.ndarray, others: np.ndarray
+) -> np.ndarray:
+    spread = 0.0
+    for other in others:
+        spread = max(spread, _between(points, others[0], other))
+    touching = np.zeros(len(centres), np.bool_)
+    for i in range(len(centres)):
+        edge = _between(points, centres[i], lasts[i])
+        if _between(points, centres[i], others[0]) > (edge + spread) * (1 + 1e-9):
+            continue
+        for other in others:
+            if _no_later(_between(points, centres[i], other), other, edge, lasts[i]):
+                touching[i] = True
+                break
+    return touching

@@ -1,0 +1,51 @@
+"""Settings that every method shares, and their validation."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, Field, ValidationError
+
+from analysis.errors import InputError, listed, shortened
+
+Seed = Annotated[
+    int,
+    Field(
+        ge=0,
+        le=2**32 - 1,
+        title="Random seed",
+        description="The same data, settings and seed always give the same numbers.",
+    ),
+]
+Replicates = Annotated[
+    int,
+    Field(
+        ge=9,
+        le=99_999,
+        title="Monte Carlo replicates",
+        description="Random maps to compare with. 999 give p-values down to 0.001.",
+    ),
+]
+
+
+def options(**labels: str) -> dict[str, Any]:
+    """The `json_schema_extra` that names each value of a choice for the page."""
+    return {"options": labels}
+
+
+class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
+    """A method's settings. Each field's title, bounds and help also serve its widget."""
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any]) -> Self:
+        """Validate `values`, raising `InputError` for the first that is unusable."""
+        try:
+            return cls(**values)
+        except ValidationError as invalid:
+            error = invalid.errors()[0]
+        name = str(error["loc"][0])
+        if name not in cls.model_fields:
+            known = listed(cls.model_fields, most=len(cls.model_fields))
+            raise InputError(f"There is no setting '{name}'. The settings are {known}.")
+        reason = error["msg"].replace("Input should", "It should")
+        given = "blank" if error["input"] in (None, "") else shortened(repr(error["input"]))
+        raise InputError(f"{cls.model_fields[name].title} ('{name}') is {given}. {reason}.", name)

@@ -1,0 +1,91 @@
+"""Taking columns from a user's table, with errors that name the column and the row."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import InputError, counted, listed, shortened
+from analysis.reading.cells import parse
+from analysis.reading.tables import Upload
+
+
+def as_text(values: pd.Series) -> pd.Series:
+    """Labels as text, with '' for blanks. A code that was stored as 1001.0 is '1001'."""
+    text = values.astype(str).fillna("").str.strip()
+    return text.str.replace(r"^(\d+)\.0$", r"\1", regex=True).reset_index(drop=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A table and the words for its parts. `role` names the setting that an error concerns."""
+
+    data: pd.DataFrame
+    name: str
+    file_rows: np.ndarray | None
+
+    @classmethod
+    def of(cls, source: object, key: str) -> Self:
+        name = "table" if key == "data" else f"{key} table"
+        data, rows = (source.data, source.rows) if isinstance(source, Upload) else (source, None)
+        if not isinstance(data, pd.DataFrame) or data.empty:
+            raise InputError(f"The {name} is missing or empty. Give a table with rows.", key)
+        return cls(data.rename(columns=str).reset_index(drop=True), name, rows)
+
+    def find(self, column: str | None) -> list[str]:
+        """The headings that `column` may mean: itself, or else itself in another case."""
+        names = list(self.data.columns)
+        return [name for name in names if name == column] or [
+            name for name in names if column and name.casefold() == column.strip().casefold()
+        ]
+
+    def column(self, column: str, role: str) -> pd.Series:
+        found = self.find(column)
+        if len(found) != 1:
+            raise InputError(
+                f"The {self.name} has {'more than one' if found else 'no'} column '{column}'. "
+                f"Its columns are {listed(self.data.columns, 12)}.",
+                role,
+            )
+        return self.data[found[0]]
+
+    def text(self, column: str, role: str) -> pd.Series:
+        return as_text(self.column(column, role))
+
+    def numbers(self, column: str, role: str) -> np.ndarray:
+        """Finite numbers, with NaN for blank and suppressed cells."""
+        values = self.column(column, role)
+        if pd.api.types.is_numeric_dtype(values):
+            numbers = values.to_numpy(float, na_value=np.nan)
+        else:
+            [cells] = parse([as_text(values)])
+            self.refuse(cells.strays(), column, role, "is not a number", "Correct it or clear it.")
+            numbers = cells.numbers(".").astype(float)
+        self.refuse(np.abs(numbers) > 1e15, column, role, "is too large", "Correct it.")
+        return numbers
+
+    def amounts(self, column: str, role: str) -> np.ndarray:
+        """Numbers that cannot be negative."""
+        numbers = self.numbers(column, role)
+        remedy = "If that is a code for a missing value, clear the cell."
+        self.refuse(numbers < 0, column, role, "is negative", remedy)
+        return numbers
+
+    def refuse(
+        self, bad: np.ndarray | pd.Series, column: str, role: str, problem: str, remedy: str
+    ) -> None:
+        """Raise if any row is `bad`, naming the first and showing its value."""
+        rows = np.flatnonzero(bad)
+        if not len(rows):
+            return
+        first = rows[0]
+        where = (
+            f"data row {first + 1}" if self.file_rows is None else f"row {self.file_rows[first]}"
+        )
+        if value := as_text(self.column(column, role).iloc[[first]])[0]:
+            where += f" ('{shortened(value)}')"
+        if len(rows) > 1:
+            where += f" and {counted(len(rows) - 1, 'other row')}"
+        table = "" if self.name == "table" else f" of the {self.name}"
+        raise InputError(f"Column '{column}'{table} {problem} in {where}. {remedy}", role)
