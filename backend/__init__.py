@@ -1,0 +1,1 @@
+"""Everything between the analyses and the pages: storage, jobs and HTTP routes."""

@@ -1,0 +1,96 @@
+"""Datasets: stored files, or an example, plus the choices for reading them."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import lru_cache
+
+from pydantic import BaseModel
+
+from analysis.errors import InputError
+from analysis.examples import EXAMPLES
+from analysis.place.boundaries import Boundaries
+from analysis.reading.boundaries import list_layers, read_boundaries
+from analysis.reading.grid import list_sheets
+from analysis.reading.tables import Upload, read_table
+from backend import uploads
+from backend.storage import replacing
+from backend.uploads import StoredFile
+
+KINDS = {"data": "table", "population": "table", "boundaries": "boundaries"}
+
+
+class Source(BaseModel, frozen=True, extra="forbid"):
+    """An upload's id, or under the key `data` an example's name."""
+
+    id: str
+    choices: dict[str, str | int] = {}
+
+
+Sources = Mapping[str, Source]
+
+
+def load(owner: str, sources: Sources) -> dict[str, object]:
+    """The tables of an analysis, by the keys that `analysis.run` takes."""
+    if "data" in sources and sources["data"].id in EXAMPLES:
+        return _example(sources["data"].id)
+    return {key: read(owner, key, source) for key, source in sources.items()}
+
+
+def read(owner: str, key: str, source: Source) -> Upload | Boundaries:
+    with _concerning(key):
+        return _read(find(owner, key, source), tuple(sorted(source.choices.items())))
+
+
+def parts(owner: str, key: str, source: Source) -> list[str]:
+    """The sheets or layers to choose from; none if the file cannot be opened."""
+    try:
+        file = find(owner, key, source)
+        return list_sheets(file.path) if file.kind == "table" else list_layers(file.path)
+    except InputError:
+        return []
+
+
+def find(owner: str, key: str, source: Source) -> StoredFile:
+    file = uploads.owned(owner).get(source.id)
+    if file is None or file.kind != KINDS.get(key):
+        raise InputError("That file is not in this browser's workspace. Upload it again.", key)
+    return file
+
+
+def title(owner: str, sources: Sources) -> str:
+    source = sources["data"]
+    return EXAMPLES[source.id].title if source.id in EXAMPLES else find(owner, "data", source).name
+
+
+def forget() -> None:
+    """Drop this worker's copies of what was read."""
+    _read.cache_clear()
+
+
+@contextmanager
+def _concerning(key: str) -> Iterator[None]:
+    """Tie an error to the file, or to one of its reading choices."""
+    try:
+        yield
+    except InputError as error:
+        choice = error.control not in (None, key)
+        raise InputError(str(error), f"{key}.{error.control}" if choice else key) from error
+
+
+@lru_cache
+def _example(name: str) -> dict[str, object]:
+    return EXAMPLES[name].data()
+
+
+@lru_cache(maxsize=8)
+def _read(file: StoredFile, choices: tuple[tuple[str, str | int], ...]) -> Upload | Boundaries:
+    if file.kind == "table":
+        return read_table(file.path, **dict(choices))
+    # Repairing and simplifying is slow, so its outcome is kept for all workers.
+    layer = str(dict(choices).get("layer", ""))
+    ready = file.path.with_name(f"ready-{hashlib.sha256(layer.encode()).hexdigest()[:16]}.parquet")
+    if not ready.exists():
+        with replacing(ready) as partial:
+            read_boundaries(file.path, layer or None).save(partial)
+    return Boundaries.load(ready)

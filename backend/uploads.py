@@ -1,0 +1,63 @@
+"""Uploaded files. Each belongs to one workspace and never changes."""
+
+import shutil
+import time
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+from typing import IO
+
+from analysis.errors import InputError, listed, shortened
+from analysis.reading.boundaries import BOUNDARY_SUFFIXES
+from analysis.reading.grid import SHEET_SUFFIXES, TEXT_SUFFIXES
+from backend.config import folder
+from backend.storage import database, new_id, replacing
+
+SUFFIXES = {"table": TEXT_SUFFIXES + SHEET_SUFFIXES, "boundaries": BOUNDARY_SUFFIXES}
+
+
+@dataclass(frozen=True)
+class StoredFile:
+    id: str
+    kind: str
+    name: str
+    created: float
+
+    @property
+    def path(self) -> Path:
+        return folder("uploads") / self.id / f"original{PureWindowsPath(self.name).suffix.lower()}"
+
+
+def store(owner: str, kind: str, name: str, stream: IO[bytes]) -> StoredFile:
+    """Copy `stream` to disk without holding it in memory."""
+    file = StoredFile(new_id(), kind, PureWindowsPath(name).name[-200:], time.time())
+    if file.path.suffix not in SUFFIXES[kind]:
+        raise InputError(
+            f"'{shortened(file.name)}' cannot be read as {'a ' * (kind == 'table')}{kind}. "
+            f"The types that can are {listed(SUFFIXES[kind], 20)}."
+            + " Zip a shapefile's parts together."
+            * (file.path.suffix == ".shp")
+        )
+    file.path.parent.mkdir()
+    try:
+        with replacing(file.path) as partial, partial.open("wb") as target:
+            shutil.copyfileobj(stream, target, 1 << 20)
+        with database(write=True) as db:
+            row = (file.id, owner, kind, file.name, file.created)
+            db.execute("INSERT INTO uploads VALUES (?, ?, ?, ?, ?)", row)
+    except BaseException:
+        shutil.rmtree(file.path.parent)
+        raise
+    return file
+
+
+def owned(owner: str) -> dict[str, StoredFile]:
+    """The owner's files by id, newest first. There is no other way to a stored file."""
+    query = "SELECT id, kind, name, created FROM uploads WHERE owner = ? ORDER BY created DESC"
+    with database() as db:
+        return {row["id"]: StoredFile(*row) for row in db.execute(query, [owner])}
+
+
+def remove(file: StoredFile) -> None:
+    with database(write=True) as db:
+        db.execute("DELETE FROM uploads WHERE id = ?", [file.id])
+    shutil.rmtree(file.path.parent)
