@@ -29,7 +29,7 @@ Replicates = Annotated[
 
 def options(**labels: str) -> dict[str, Any]:
     """The `json_schema_extra` that names each value of a choice for the page."""
-    return {"options": labels}
+    return {"options": [list(pair) for pair in labels.items()]}  # schemas sort mappings
 
 
 class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
@@ -49,3 +49,13 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         reason = error["msg"].replace("Input should", "It should")
         given = "blank" if error["input"] in (None, "") else shortened(repr(error["input"]))
         raise InputError(f"{cls.model_fields[name].title} ('{name}') is {given}. {reason}.", name)
+
+    @classmethod
+    def usable(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        """`values` without those that do not validate."""
+        try:
+            cls(**values)
+        except ValidationError as invalid:
+            bad = {error["loc"][0] for error in invalid.errors()}
+            return {name: value for name, value in values.items() if name not in bad}
+        return dict(values)

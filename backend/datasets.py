@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -30,7 +31,7 @@ class Source(BaseModel, frozen=True, extra="forbid"):
 Sources = Mapping[str, Source]
 
 
-def load(owner: str, sources: Sources) -> dict[str, object]:
+def load(owner: str, sources: Sources) -> dict[str, Any]:
     """The tables of an analysis, by the keys that `analysis.run` takes."""
     if "data" in sources and sources["data"].id in EXAMPLES:
         return _example(sources["data"].id)

@@ -49,7 +49,7 @@ def submit(owner: str, request: Request) -> str:
             datasets.find(owner, name, source)
     mine, key = (owner, request.method), request.key
     with database(write=True) as db:
-        _stop_running(db, *mine, sparing=key)
+        _stop(db, "owner = ? AND method = ? AND key != ?", (*mine, key))
         done = runs.path_of(key).exists()
         same = db.execute(
             "SELECT id FROM jobs WHERE owner = ? AND method = ? AND key = ? AND state = ?",
@@ -104,9 +104,9 @@ def wait(owner: str, job_id: str, seconds: float) -> Job | None:
     return job
 
 
-def cancel(owner: str, method: str) -> None:
+def cancel(owner: str, job_id: str) -> None:
     with database(write=True) as db:
-        _stop_running(db, owner, method)
+        _stop(db, "owner = ? AND id = ?", (owner, job_id))
 
 
 def delete_upload(owner: str, upload_id: str) -> None:
@@ -125,11 +125,9 @@ def start_warm_up() -> None:
         threading.Thread(target=method.warm_up, name="warm-up", daemon=True).start()
 
 
-def _stop_running(db: sqlite3.Connection, owner: str, method: str, sparing: str = "") -> None:
+def _stop(db: sqlite3.Connection, condition: str, values: tuple[object, ...]) -> None:
     db.execute(
-        "UPDATE jobs SET state = 'cancelled' "
-        "WHERE owner = ? AND method = ? AND state = 'running' AND key != ?",
-        (owner, method, sparing),
+        f"UPDATE jobs SET state = 'cancelled' WHERE state = 'running' AND {condition}", values
     )
 
 

@@ -1,8 +1,9 @@
 """The Flask side: workspaces, response headers, the upload route and the health check."""
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import timedelta
+from functools import cache
 
 from flask import Flask, Response, request, session
 from flask.typing import ResponseReturnValue
@@ -27,7 +28,7 @@ def current_owner() -> str:
     return str(session["owner"])
 
 
-def configure(server: Flask, script_hashes: Iterable[str]) -> None:
+def configure(server: Flask, script_hashes: Callable[[], Iterable[str]]) -> None:
     with database() as db:
         server.secret_key = db.execute("SELECT value FROM secret").fetchone()[0]
     server.config.update(
@@ -37,11 +38,15 @@ def configure(server: Flask, script_hashes: Iterable[str]) -> None:
         PERMANENT_SESSION_LIFETIME=timedelta(days=400),  # the most that browsers allow
         MAX_CONTENT_LENGTH=10_000_000,
     )
-    policy = (
-        f"default-src 'self'; script-src 'self' {' '.join(script_hashes)}; "
-        "style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; font-src 'self' data:; "
-        "worker-src 'self' blob:; frame-ancestors 'self'"
-    )
+
+    @cache
+    def policy() -> str:
+        """Asked for late: Dash adds inline scripts of its own at the first request."""
+        return (
+            f"default-src 'self'; script-src 'self' {' '.join(script_hashes())}; "
+            "style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; font-src 'self' data:; "
+            "worker-src 'self' blob:; frame-ancestors 'self'"
+        )
 
     @server.after_request
     def finish(response: Response) -> Response:
@@ -49,7 +54,7 @@ def configure(server: Flask, script_hashes: Iterable[str]) -> None:
             # Set with the page, before its parallel requests could each start a workspace.
             current_owner()
             session.modified = True
-        response.headers["Content-Security-Policy"] = policy
+        response.headers["Content-Security-Policy"] = policy()
         response.headers["X-Content-Type-Options"] = "nosniff"
         response.headers["Referrer-Policy"] = "same-origin"
         jobs.start_warm_up()

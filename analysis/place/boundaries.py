@@ -62,7 +62,9 @@ class Boundaries:
         attributes = pd.DataFrame({str(name): as_text(properties[name]) for name in properties})
         if attributes.empty:
             raise InputError("The boundaries have no attributes. Add a column of area codes.")
-        return cls(attributes, shapes, [f"Read {counted(len(shapes), 'area')}.", *notices])
+        return cls(
+            attributes, shapes, [f"Read the outlines of {counted(len(shapes), 'area')}.", *notices]
+        )
 
     def save(self, path: Path) -> None:
         frame = self.shapes.join(self.attributes.add_prefix(ATTRIBUTE))

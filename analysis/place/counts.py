@@ -35,6 +35,7 @@ class AreaCounts:
     spherical: bool
     left_out: pd.DataFrame
     shapes: gpd.GeoDataFrame | None
+    matched: float  # the share of ids found in the boundaries, if there are any
     notices: list[str]
 
 
@@ -83,8 +84,10 @@ def area_counts(
         ids = respell(ids, at_risk.ids).fillna(ids)
     named = pd.concat([ids, at_risk.ids]) if settings.unlisted == "zero" else ids
     geography = find_geography(named, data.get("boundaries"), settings, roles is not None)
-    notices = [geography.account(named)] if geography else []
+    matched, notices = np.nan, []
     if geography:
+        matched, account = geography.match(named)
+        notices.append(account)
         ids = geography.respell(ids)
         at_risk = replace(at_risk, ids=geography.respell(at_risk.ids))
     cases = _Rows(table, settings.cases, "cases", ids, table.amounts(settings.cases, "cases"))
@@ -125,10 +128,10 @@ def area_counts(
     if at_risk.role == "expected":
         notices += _account_rescaling(areas)
         areas["population"] = np.nan
-    if geography and not roles:
-        notices += _account_unmapped(geography, index)
+    if geography:
+        notices += _account_unmapped(geography, index, areas)
     shapes = geography.shapes if geography else None
-    return AreaCounts(areas.reset_index(), spherical, left_out, shapes, notices)
+    return AreaCounts(areas.reset_index(), spherical, left_out, shapes, matched, notices)
 
 
 def _ids(table: Table, column: str | None, role: str) -> pd.Series:
@@ -271,7 +274,7 @@ def _refuse_unusable(areas: pd.DataFrame, cases: _Rows, left_out: pd.DataFrame) 
 def _account_left_out(areas: pd.DataFrame) -> list[str]:
     notices: list[str] = []
     for reason, group in areas[areas["reason"] != ""].groupby("reason", sort=False):
-        text = f"{reason}: left out {counted(len(group), 'area')} ({listed(group['name'], 3)})"
+        text = f"{reason}: left out {counted(len(group), 'area')} ({listed(group.index, 3)})"
         amount = "cases" if reason in (UNMATCHED, PLACEHOLDER) else "population"
         if share := group[amount].sum() / max(areas[amount].sum(), 1e-300):
             percent = f"{share:.1%}" if share >= 0.001 else "under 0.1%"
@@ -309,7 +312,15 @@ def _account_rescaling(areas: pd.DataFrame) -> list[str]:
     return [text] if abs(factor - 1) > 0.001 else []
 
 
-def _account_unmapped(geography: Geography, index: pd.Index) -> list[str]:
+def _account_unmapped(geography: Geography, index: pd.Index, areas: pd.DataFrame) -> list[str]:
     absent = int((index.get_indexer(geography.shapes.index) < 0).sum())
     text = f"No data for {counted(absent, 'area')} of the map, which are not counted as zero."
-    return [text] if absent else []
+    notices = [text] if absent else []
+    if len(bare := areas.index.difference(geography.shapes.index)):
+        notices.append(
+            Caution(
+                f"{UNMATCHED}: {counted(len(bare), 'area')} ({listed(bare, 3)}), analysed "
+                "by their coordinates but drawn without an outline."
+            )
+        )
+    return notices

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import geopandas as gpd
-import numpy as np
 import pandas as pd
 import shapely
 
@@ -27,16 +26,17 @@ class Geography:
         """Ids as the boundaries spell them, which restores lost leading zeros."""
         return respell(ids, self.shapes.index.to_series()).fillna(ids)
 
-    def account(self, ids: pd.Series) -> str:
+    def match(self, ids: pd.Series) -> tuple[float, str]:
+        """The share of areas found, rounded down to 0.1%, and a sentence on it."""
         ids = ids.drop_duplicates()
         spelled = self.respell(ids)
         areas = spelled.drop_duplicates()
         matched = int((self.shapes.index.get_indexer(areas) >= 0).sum())
-        share = np.floor(1000 * matched / len(areas)) / 10
-        text = f"Matched {matched:,} of {counted(len(areas), 'area')} ({share:g}%) to {self.label}"
+        share = 1000 * matched // len(areas) / 1000
+        text = f"Matched {matched:,} of {counted(len(areas), 'area')} ({100 * share:g}%) to {self.label}"
         if mended := int((spelled != ids).sum()):
             text += f", after restoring the leading zeros or spelling of {counted(mended, 'id')}"
-        return text + "."
+        return share, text + "."
 
 
 def find_geography(

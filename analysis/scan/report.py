@@ -53,6 +53,7 @@ SCHEMA: Schema = {
     "summary": {
         "areas": Column("Areas", "safe"),
         "cases": Column("Cases", "count"),
+        "matched": Column("Share of ids found in the boundaries", "safe"),
         "unit": Column("Unit of radii", "safe"),
         "critical_llr": Column("Score needed for significance", "safe"),
     },
@@ -79,6 +80,7 @@ class Report:
         summary = {
             "areas": len(areas),
             "cases": self.problem.model.scoring.cases,
+            "matched": counts.matched,
             "unit": "km" if counts.spherical else "units",
             "critical_llr": critical_value(null_llr, settings.level),
         }

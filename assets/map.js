@@ -1,0 +1,203 @@
+// The base layer of a map (see components/choropleth.py): a canvas under a Plotly
+// overlay, whose axes it follows. It also does hovering and selecting, by area.
+(() => {
+  const BORDER = "rgba(70, 80, 90, 0.45)";
+
+  class AreaMap {
+    constructor(plot, graph, select) {
+      this.canvas = plot.querySelector("canvas");
+      this.tooltip = plot.querySelector(".tooltip");
+      this.legend = plot.parentElement.querySelector(".map-legend");
+      this.context = this.canvas.getContext("2d");
+      this.graph = graph;
+      graph.on("plotly_afterplot", () => this.draw());
+      graph.on("plotly_relayouting", () => this.draw());
+      plot.addEventListener("pointermove", (event) => this.hover(event));
+      plot.addEventListener("pointerleave", () => this.tooltip.classList.remove("active"));
+      // Plotly covers the page during a drag, and sends a click only if nothing moved.
+      plot.addEventListener("click", (event) => {
+        if (!event.target.closest(".draglayer")) return;
+        const group = this.groupOf(this.featureAt(event));
+        select(group === this.selected ? 0 : group);
+      });
+    }
+
+    show(base, selected) {
+      if (base !== this.base) {
+        this.base = base;
+        this.shapes = base.paths.map((path) => path && new Path2D(path));
+        this.features = base.paths.map((_, feature) => feature);
+        this.dot = Math.max(1.5, Math.min(7, 110 / Math.sqrt(base.paths.length)));
+        this.drawn = null;
+        this.writeLegend(base.legend);
+      }
+      this.selected = selected;
+      this.draw();
+    }
+
+    writeLegend({ title, keys }) {
+      const element = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
+      const entries = keys.map(([label, colour]) => {
+        const entry = element("span", label);
+        entry.style.setProperty("--colour", colour);
+        return entry;
+      });
+      this.legend.replaceChildren(element("strong", title), ...entries);
+    }
+
+    members(group) {
+      return this.graph.layout.meta?.groups[group - 1] ?? [];
+    }
+
+    // The number of the group that holds a feature, or 0.
+    groupOf(feature) {
+      return (this.graph.layout.meta?.groups ?? []).findIndex((each) => each.includes(feature)) + 1;
+    }
+
+    // Pixels are (x * scale + left, top - y * scale).
+    view() {
+      const { xaxis, yaxis, _size: size, width, height } = this.graph._fullLayout;
+      const scale = size.w / (xaxis.range[1] - xaxis.range[0]);
+      const [left, top] = [size.l - xaxis.range[0] * scale, size.t + yaxis.range[1] * scale];
+      return { scale, left, top, width, height };
+    }
+
+    draw() {
+      if (!this.base || !this.graph.layout.meta) return;
+      const view = this.view();
+      const chosen = this.members(this.selected);
+      const state = JSON.stringify([view, chosen, devicePixelRatio]);
+      if (state === this.drawn) return;
+      this.drawn = state;
+
+      const { canvas, context } = this;
+      canvas.width = view.width * devicePixelRatio;
+      canvas.height = view.height * devicePixelRatio;
+      canvas.style.width = `${view.width}px`;
+      context.scale(devicePixelRatio, devicePixelRatio);
+      context.transform(view.scale, 0, 0, -view.scale, view.left, view.top);
+      context.strokeStyle = BORDER;
+      context.globalAlpha = chosen.length ? 0.25 : 1;
+      this.paint(this.features, view);
+      context.globalAlpha = 1;
+      this.paint(chosen, view);
+      canvas.dataset.highlighted = chosen.length;
+    }
+
+    paint(features, { scale, left, top, width, height }) {
+      const { context, base, shapes } = this;
+      const [west, east] = [-left / scale, (width - left) / scale];
+      const [south, north] = [(top - height) / scale, top / scale];
+      const visible = features.filter((feature) => {
+        const [x0, y0, x1, y1] = base.boxes.slice(4 * feature, 4 * feature + 4);
+        return x1 >= west && x0 <= east && y1 >= south && y0 <= north;
+      });
+      context.lineWidth = this.borderWidth(visible.length) / scale;
+      for (const feature of visible) {
+        let shape = shapes[feature];
+        if (!shape) {
+          shape = new Path2D();
+          shape.arc(base.boxes[4 * feature], base.boxes[4 * feature + 1], this.dot / scale, 0, 7);
+        }
+        context.fillStyle = base.colours[base.classes[feature]];
+        context.fill(shape, "evenodd");
+        if (visible.length < 8000) context.stroke(shape);
+      }
+    }
+
+    borderWidth(features) {
+      return features < 1000 ? 0.6 : 0.25;
+    }
+
+    featureAt(event) {
+      if (!this.base || !this.graph.layout.meta) return -1;
+      const { scale, left, top } = this.view();
+      const frame = this.graph.getBoundingClientRect();
+      const x = (event.clientX - frame.left - left) / scale;
+      const y = (top - event.clientY + frame.top) / scale;
+      const { boxes } = this.base;
+      let [found, nearest] = [-1, (this.dot + 3) / scale];
+      this.context.resetTransform();
+      for (let feature = this.shapes.length - 1; feature >= 0; feature--) {
+        const at = 4 * feature;
+        if (!this.shapes[feature]) {
+          const distance = Math.hypot(boxes[at] - x, boxes[at + 1] - y);
+          if (distance < nearest) [found, nearest] = [feature, distance];
+        } else if (found < 0 && x >= boxes[at] && x <= boxes[at + 2] && y >= boxes[at + 1] && y <= boxes[at + 3]) {
+          if (this.context.isPointInPath(this.shapes[feature], x, y, "evenodd")) return feature;
+        }
+      }
+      return found;
+    }
+
+    hover(event) {
+      const feature = event.target.closest(".draglayer") ? this.featureAt(event) : -1;
+      this.tooltip.classList.toggle("active", feature >= 0);
+      if (feature < 0) return;
+      const group = this.groupOf(feature);
+      const lines = [this.base.names[feature], this.base.details[feature]];
+      this.tooltip.textContent = [...lines, ...(group ? [`In cluster ${group}`] : [])].join("\n");
+      this.tooltip.style.left = `${event.clientX + 14}px`;
+      this.tooltip.style.top = `${event.clientY + 14}px`;
+    }
+
+    // Put the base into a copy of the overlay as vector shapes, for export.
+    addTo(figure) {
+      const { paths, boxes, classes, colours } = this.base;
+      const line = { color: BORDER, width: this.borderWidth(paths.length) };
+      figure.layout.shapes = colours
+        .map((fillcolor, number) => {
+          const path = paths.filter((_, feature) => classes[feature] === number).join("");
+          return { type: "path", layer: "below", fillrule: "evenodd", path, fillcolor, line };
+        })
+        .filter((shape) => shape.path);
+      const dots = this.features.filter((feature) => !paths[feature]);
+      figure.data.unshift({
+        mode: "markers",
+        x: dots.map((feature) => boxes[4 * feature]),
+        y: dots.map((feature) => boxes[4 * feature + 1]),
+        marker: { size: 2 * this.dot, color: dots.map((feature) => colours[classes[feature]]), line },
+        showlegend: false,
+      });
+      const { title, keys } = this.base.legend;
+      for (const [name, color] of keys) {
+        const marker = { symbol: "square", size: 16, color, line: { color: BORDER, width: 1 } };
+        figure.data.push({ mode: "markers", x: [null], y: [null], name, marker });
+      }
+      Object.assign(figure.layout, {
+        showlegend: true,
+        legend: { title: { text: title }, y: 0.5, traceorder: "normal" },
+        margin: { l: 20, r: 170, b: 20 },
+      });
+      // Left to itself, the range would grow to take in areas without data.
+      for (const axis of ["xaxis", "yaxis"]) {
+        const values = figure.data[1][axis[0]];
+        if (figure.layout[axis].autorange) Object.assign(figure.layout[axis], { autorange: false, range: values });
+      }
+    }
+  }
+
+  let latest;
+  window.dash_clientside = window.dash_clientside || {};
+  window.dash_clientside.map = {
+    // Show `base` under the graph, and tie its groups to the rows of a grid.
+    link(base, selectedRows, graphId, gridId) {
+      cancelAnimationFrame(latest);
+      const plot = document.getElementById(graphId)?.closest(".plot");
+      const graph = plot?.querySelector(".js-plotly-plot");
+      if (!base || !document.getElementById(gridId)) return;
+      if (!graph?._fullLayout) {
+        latest = requestAnimationFrame(() => dash_clientside.map.link(base, selectedRows, graphId, gridId));
+        return;
+      }
+      plot.areaMap ??= new AreaMap(plot, graph, (group) => {
+        const grid = dash_ag_grid.getApi(gridId);
+        const row = grid.getRowNode(String(group));
+        if (!row) return grid.deselectAll();
+        row.setSelected(true);
+        grid.ensureNodeVisible(row);
+      });
+      plot.areaMap.show(base, selectedRows?.[0]?.cluster ?? 0);
+    },
+  };
+})();

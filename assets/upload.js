@@ -1,0 +1,53 @@
+// Files go straight to the upload route, so that neither Dash nor memory has to hold them.
+(() => {
+  function send(zone, file) {
+    const problem = zone.querySelector(".problem");
+    const progress = zone.querySelector(".upload-progress");
+    zone.request?.abort();
+    problem.textContent = file.size > Number(zone.dataset.limit) ? zone.dataset.tooLarge : "";
+    if (problem.textContent) return;
+
+    const request = (zone.request = new XMLHttpRequest());
+    request.open("PUT", `${zone.dataset.url}?${new URLSearchParams({ name: file.name })}`);
+    request.responseType = "json";
+    request.upload.onprogress = (event) => {
+      progress.querySelector("progress").value = event.loaded / event.total;
+    };
+    request.onloadend = () => progress.classList.remove("active");
+    request.onload = request.onerror = () => {
+      if (request.status === 201) {
+        dash_clientside.set_props({ uploaded: zone.dataset.key }, { data: request.response.id });
+      } else {
+        problem.textContent = request.response?.error ?? "The upload did not arrive. Try again.";
+      }
+    };
+    progress.classList.add("active");
+    request.send(file);
+  }
+
+  document.addEventListener("click", (event) => {
+    const zone = event.target.closest(".upload");
+    if (event.target.closest(".upload-progress button")) zone.request?.abort();
+    if (event.target.closest(".upload-button")) {
+      const input = Object.assign(document.createElement("input"), {
+        type: "file",
+        accept: zone.dataset.accept,
+        onchange: () => input.files.length && send(zone, input.files[0]),
+      });
+      input.click();
+    }
+  });
+
+  // A file dropped beside a zone must not replace the page.
+  document.addEventListener("dragover", (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    event.dataTransfer.dropEffect = event.target.closest(".upload") ? "copy" : "none";
+  });
+  document.addEventListener("drop", (event) => {
+    const zone = event.target.closest(".upload");
+    if (!zone || !event.dataTransfer.files.length) return;
+    event.preventDefault();
+    send(zone, event.dataTransfer.files[0]);
+  });
+})();

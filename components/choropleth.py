@@ -1,0 +1,83 @@
+"""A map in two layers, so that a slider redraws only the light one.
+
+The base (areas coloured by class, and the legend) is drawn once per result, on a
+canvas. The overlay is a Plotly figure with the outlines, labels and zoom.
+assets/map.js keeps the two together, and merges them into one figure for export.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from components.drawing import Drawing
+from components.figures import ACCENT, MUTED, Figure, figure
+
+# ColorBrewer's RdBu, lightened at the ends so that outlines stand out.
+DIVERGING = ("#4a8cc2", "#92c5de", "#d1e5f0", "#f7f4f0", "#fddbc7", "#f4a582", "#d6604d")
+RATIO_BREAKS = (
+    (0.8, 0.9, 0.97, 1.03, 1.1, 1.25),
+    (0.67, 0.8, 0.9, 1.1, 1.25, 1.5),
+    (0.5, 0.67, 0.9, 1.1, 1.5, 2),
+)
+LEFT_OUT, NO_DATA = ("Left out", "#8d949b"), ("No data", "rgba(150,158,166,0.22)")
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """Each feature's class, as an index into `legend`, a list of (label, colour)."""
+
+    index: np.ndarray
+    legend: list[tuple[str, str]]
+
+    @classmethod
+    def of_ratios(cls, ratios: np.ndarray, left_out: np.ndarray) -> Self:
+        """Classes around 1: the narrowest set whose inner classes hold most areas."""
+        known = ratios[~np.isnan(ratios)]
+        for breaks in RATIO_BREAKS:
+            if 3 * ((known >= breaks[0]) & (known < breaks[-1])).sum() >= 2 * len(known):
+                break
+        inner = [f"{a:g}–{b:g}" for a, b in zip(breaks, breaks[1:], strict=False)]
+        labels = [f"Under {breaks[0]:g}", *inner, f"{breaks[-1]:g} or more"]
+        index = np.where(np.isnan(ratios), len(labels) + ~left_out, np.digitize(ratios, breaks))
+        return cls(index, [*zip(labels, DIVERGING, strict=True), LEFT_OUT, NO_DATA])
+
+
+def base_layer(
+    drawing: Drawing, classes: Classes, title: str, names: Sequence[str], details: Sequence[str]
+) -> dict[str, Any]:
+    """What the canvas draws, and its legend. `names` and `details` show, as text, on hover."""
+    listed = sorted({*classes.index.tolist(), *range(len(DIVERGING))})
+    return {
+        "paths": drawing.paths,
+        "boxes": drawing.boxes.ravel().tolist(),
+        "classes": classes.index.tolist(),
+        "colours": [colour for _, colour in classes.legend],
+        "legend": {"title": title, "keys": [classes.legend[number] for number in listed]},
+        "names": list(names),
+        "details": list(details),
+    }
+
+
+def overlay(drawing: Drawing, traces: list[dict[str, Any]], groups: list[np.ndarray]) -> Figure:
+    """`traces` over the base. A click on a feature of `groups[i]` selects row i + 1."""
+    west, south, east, north = drawing.extent.tolist()
+    corners = {
+        "type": "scatter",
+        "mode": "none",
+        "x": [west, east],
+        "y": [south, north],
+        "showlegend": False,
+    }
+    return figure(
+        [corners, *traces],
+        xaxis={"visible": False},
+        yaxis={"visible": False, "scaleanchor": "x"},
+        margin={"l": 0, "r": 0, "t": 0, "b": 0},
+        modebar={"color": MUTED, "activecolor": ACCENT, "orientation": "v"},
+        hovermode=False,
+        dragmode="pan",
+        uirevision=f"{len(drawing.ids)} {drawing.extent}",
+        meta={"groups": [members.tolist() for members in groups]},
+    )

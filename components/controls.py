@@ -1,0 +1,140 @@
+"""Widgets made from pydantic settings, each with its help and a place for its error."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ALL, ClientsideFunction, Input, Output, State, clientside_callback, ctx, html
+from dash.development.base_component import Component
+
+from analysis.settings import Settings
+
+SETTINGS = {"setting": ALL}
+"""The pattern that matches every setting's widget."""
+
+Spec = Mapping[str, Any]
+
+
+@cache
+def specs(model: type[Settings]) -> dict[str, Spec]:
+    """Each field's JSON schema, with the bounds of optional fields brought to the top."""
+    fields = model.model_json_schema()["properties"]
+    return {name: spec | spec.get("anyOf", [{}])[0] for name, spec in fields.items()}
+
+
+def given(entries: Sequence[Mapping[str, Any]], key: str = "setting") -> dict[str, Any]:
+    """Values by name from a callback's list of matched widgets. Blank ones are None."""
+    values = {entry["id"][key]: entry.get("value") for entry in entries}
+    return {name: None if value == "" else value for name, value in values.items()}
+
+
+def current_settings() -> dict[str, Any]:
+    """The settings, inside a callback that has `SETTINGS` among its inputs or states."""
+    for matched in (*ctx.inputs_list, *ctx.states_list):
+        if isinstance(matched, list) and matched and "setting" in matched[0]["id"]:
+            return given(matched)
+    return {}
+
+
+def field(name: str, *children: Component) -> html.Div:
+    """A control, and below it any error whose `control` is `name`."""
+    problem = html.Div(id={"problem": name}, className="problem")
+    return html.Div([*children, problem], className="field", **{"data-field": name})
+
+
+def fold(title: str, children: Sequence[Any], **options: Any) -> html.Details:
+    return html.Details([html.Summary(title), html.Div(children, className="stack")], **options)
+
+
+def select(spec: Spec, value: Any, choices: Sequence[str] | None = None, **props: Any) -> Component:
+    """A choice among `choices`, or the field's own options; of several, for a list."""
+    labels = dict(spec["options"]) if choices is None else {choice: choice for choice in choices}
+    several = spec.get("type") == "array"
+    if several:
+        value = [each for each in value or () if each in labels]
+    return (dmc.MultiSelect if several else dmc.Select)(
+        data=[{"value": key, "label": label} for key, label in labels.items()],
+        value=value if several or value in labels else None,
+        searchable=len(labels) > 8,
+        clearable=True,
+        clearButtonProps={"aria-label": f"Clear {spec['title']}"},
+        **_labelled(spec) | {"placeholder": None if several and value else "None"} | props,
+    )
+
+
+def number(spec: Spec, value: Any, **props: Any) -> Component:
+    """A typed number. Out-of-range values are reported, not silently clamped."""
+    return dmc.NumberInput(
+        value="" if value is None else value,
+        allowDecimal=spec["type"] == "number",
+        allowedDecimalSeparators=["."],
+        hideControls=True,
+        debounce=True,
+        **_labelled(spec) | props,
+    )
+
+
+def segments(spec: Spec, value: Any, **props: Any) -> Component:
+    control = dmc.SegmentedControl(
+        data=[{"value": key, "label": label} for key, label in spec["options"]],
+        value=value,
+        fullWidth=True,
+        size="xs",
+        **{"aria-label": spec["title"]} | props,
+    )
+    return _wrapped(spec, control)
+
+
+def percent_slider(spec: Spec, value: float, **props: Any) -> Component:
+    """A share in whole percents, sent on release."""
+    top = spec["maximum"]
+    control = dmc.Slider(
+        value=value,
+        min=0.01,
+        max=top,
+        step=0.01,
+        precision=2,
+        label={"function": "percent"},
+        marks=[{"value": share, "label": f"{share:.0%}"} for share in (0.01, top / 2, top)],
+        thumbLabel=spec["title"],
+        size="sm",
+        className="marked",
+        **props,
+    )
+    return _wrapped(spec, control)
+
+
+def setting(
+    model: type[Settings],
+    name: str,
+    values: Mapping[str, Any],
+    widget: Any,
+    *args: Any,
+    **props: Any,
+) -> html.Div:
+    """The field `name` of `model` as `widget`, showing its value in `values` or its default."""
+    spec = specs(model)[name]
+    value = values.get(name, spec.get("default"))
+    return field(name, widget(spec, value, *args, id={"setting": name}, **props))
+
+
+def _labelled(spec: Spec) -> dict[str, Any]:
+    return {
+        "label": spec["title"],
+        "description": spec["description"],
+        "inputWrapperOrder": ["label", "input", "description"],
+        "size": "sm",
+    }
+
+
+def _wrapped(spec: Spec, control: Component) -> Component:
+    return dmc.InputWrapper(control, labelElement="div", **_labelled(spec))
+
+
+clientside_callback(
+    ClientsideFunction("controls", "showProblem"),
+    Output({"problem": ALL}, "children"),
+    Input("problem", "data"),
+    State({"problem": ALL}, "id"),
+)

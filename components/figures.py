@@ -1,0 +1,58 @@
+"""The house style of figures, which are plain dictionaries that Plotly can draw.
+
+They are styled for white paper, as exported. On screen the style sheet recolours
+text and grid lines, so a change of theme needs no new figure.
+"""
+
+from typing import Any
+
+Figure = dict[str, Any]
+
+ACCENT = "#2f8bad"
+INK, MUTED, GRID = "#1f2933", "#8794a1", "#e4e8ec"
+FONT = "system-ui, 'Segoe UI', Roboto, 'Helvetica Neue', Arial, sans-serif"
+# From Okabe and Ito's and Paul Tol's colour-blind-safe sets, leaving out the maps' red and blue.
+SERIES = ("#8f3fb0", "#009e73", "#e69f00", "#cc79a7", "#6c63d8", "#999933", "#44aa99", "#a6611a")
+
+
+def series_colour(index: int) -> str:
+    """The colour of the index-th series; grey for -1, which has none of its own."""
+    return SERIES[index % len(SERIES)] if index >= 0 else MUTED
+
+
+def axis(title: str, **options: Any) -> dict[str, Any]:
+    return {
+        "title": {"text": title, "standoff": 6, "font": {"size": 13}},
+        "gridcolor": GRID,
+        "linecolor": MUTED,
+        "zeroline": False,
+        "automargin": True,
+        "fixedrange": True,
+    } | options
+
+
+def badges(x: Any, y: Any, labels: Any, colours: Any, **options: Any) -> dict[str, Any]:
+    """Numbered discs, the same on every figure."""
+    return {
+        "type": "scatter",
+        "mode": "markers+text",
+        "x": list(x),
+        "y": list(y),
+        "text": [str(label) for label in labels],
+        "marker": {"size": 20, "color": "white", "line": {"color": list(colours), "width": 3}},
+        "textfont": {"color": INK, "size": 12, "weight": 700},
+        "cliponaxis": False,
+        "showlegend": False,
+        "hoverinfo": "skip",
+    } | options
+
+
+def figure(traces: list[dict[str, Any]], **layout: Any) -> Figure:
+    base = {
+        "font": {"family": FONT, "size": 13, "color": INK},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "margin": {"l": 50, "r": 16, "t": 14, "b": 42},
+        "showlegend": False,
+    }
+    return {"data": traces, "layout": base | layout}

@@ -1,0 +1,111 @@
+"""Following a job: progress, cancel, errors, and which result is on show.
+
+A page writes to the store "job": {"id": ...} for a submitted job, `refused(error)`,
+or {"waiting": text}. The store "shown" then holds the id of the last job that
+finished, and stays as it is while later ones run or fail.
+"""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Input, Output, State, callback, ctx, dcc, html, no_update
+from dash.exceptions import PreventUpdate
+
+from analysis.disclosure import Released
+from analysis.errors import InputError
+from backend import jobs, runs
+from backend.web import current_owner
+
+PATIENCE = 0.25  # seconds that one request waits for the job to end
+
+
+def refused(error: InputError) -> dict[str, Any]:
+    return {"error": str(error), "control": error.control}
+
+
+def status_bar(shown: str | None) -> html.Div:
+    bar = html.Div(
+        [
+            html.Span(id="status-text", role="status"),
+            html.Progress(id="status-progress", max="1", title="Progress"),
+            dmc.Button("Cancel", id="cancel", variant="default", size="compact-sm"),
+            dmc.Button("Run again", id="rerun", size="compact-sm"),
+        ],
+        className="status",
+    )
+    stores = [dcc.Store(id="job"), dcc.Store(id="shown", data=shown), dcc.Store(id="problem")]
+    return html.Div(
+        [bar, *stores, dcc.Interval(id="poll", interval=100, max_intervals=0)],
+        className="status-holder",
+    )
+
+
+def shown_job(shown: str | None) -> jobs.Job:
+    job = jobs.status(current_owner(), shown or "")
+    if job is None or job.state != "done":
+        raise PreventUpdate
+    return job
+
+
+def shown_result(shown: str | None, live: dict[str, Any]) -> Released[Any]:
+    """The result on show, at the live settings. Callbacks have no other way to a result."""
+    try:
+        return runs.result(current_owner(), shown_job(shown).request, live)
+    except InputError as error:  # a live setting out of bounds, which the status bar reports
+        raise PreventUpdate from error
+
+
+@callback(
+    Output("results", "className"),
+    Output("status-text", "children"),
+    Output("status-progress", "value"),
+    Output("poll", "max_intervals"),
+    Output("shown", "data"),
+    Output("problem", "data"),
+    Input("job", "data"),
+    Input("poll", "n_intervals"),
+    Input("cancel", "n_clicks"),
+    State("shown", "data"),
+    State("problem", "data"),
+    running=[(Output("poll", "disabled"), True, False)],
+    prevent_initial_call=True,
+)
+def _follow(
+    latest: dict[str, Any] | None, _polls: int, _clicks: int, shown: str | None, problem: Any
+) -> tuple[Any, ...]:
+    if not latest:
+        raise PreventUpdate
+    owner = current_owner()
+    if "cancel.n_clicks" in ctx.triggered_prop_ids and "id" in latest:
+        jobs.cancel(owner, latest["id"])
+    job = jobs.wait(owner, latest["id"], PATIENCE) if "id" in latest else None
+    if job and job.state == "failed":
+        latest = refused(InputError(job.message, job.control))
+
+    if job and job.state == "done":
+        state, text = "current", ""
+    elif job and job.state == "running":
+        state, text = "running", f"{job.message or 'Starting'}… {job.progress:.0%}"
+    elif "error" in latest:
+        state, text = "failed", latest["error"]
+    elif "waiting" in latest:
+        state, text = "waiting", latest["waiting"]
+    else:
+        state, text = "stopped", "The run was stopped."
+    now_shown = job.id if job and state == "current" else shown
+    if (
+        now_shown
+        and now_shown == shown
+        and state != "current"
+        and not jobs.status(owner, now_shown)
+    ):
+        now_shown = None
+    now_problem = latest if state == "failed" else None
+    return (
+        f"results {state}" + " empty" * (not now_shown),
+        text,
+        str(job.progress if job else 0),
+        -1 if state == "running" else 0,
+        no_update if now_shown == shown else now_shown,
+        no_update if now_problem == problem else now_problem,
+    )

@@ -1,0 +1,25 @@
+"""Numbers as they read in a sentence or a label."""
+
+import math
+
+
+def amount(value: float, digits: int = 3) -> str:
+    """At least `digits` significant digits, no trailing zeros: 12,345 and 15.8 and 0.0421."""
+    if not math.isfinite(value):
+        return "infinite" if value > 0 else "not available"
+    decimals = max(0, digits - 1 - math.floor(math.log10(abs(value)))) if value else 0
+    text = f"{value:,.{decimals}f}"
+    return text.rstrip("0").rstrip(".") if decimals else text
+
+
+def ratio(value: float) -> str:
+    return f"{value:,.2f}" if math.isfinite(value) else amount(value)
+
+
+def p_value(value: float, level: float) -> str:
+    """Two significant digits, or more where rounding would carry it across `level`."""
+    for digits in range(2, 7):
+        text = amount(value, digits)
+        if (float(text) <= level) == (value <= level):
+            break
+    return text

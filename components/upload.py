@@ -1,0 +1,200 @@
+"""Choosing, uploading and deleting files, and the choices for reading them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import dash
+import dash_mantine_components as dmc
+from dash import ALL, Input, Output, State, callback, ctx, dcc, html
+from dash.exceptions import PreventUpdate
+
+from analysis.errors import InputError, shortened
+from analysis.examples import EXAMPLES
+from analysis.place.boundaries import Boundaries
+from analysis.reading.boundaries import LayerChoice
+from analysis.reading.limits import MAX_FILE_BYTES
+from analysis.reading.tables import Reading, Upload
+from analysis.table import as_text
+from backend import datasets, jobs, uploads
+from backend.datasets import KINDS, Source, Sources
+from backend.web import TOO_LARGE, current_owner
+from components import controls
+from components.shell import icon
+
+PICKERS = {"picker": ALL}
+CHOICES = {"choice": ALL, "of": ALL}
+PREVIEW_ROWS, PREVIEW_COLUMNS = 3, 40
+LABELS = {
+    "data": ("Table", "CSV, TSV or Excel, chosen or dropped here."),
+    "boundaries": (
+        "Boundaries",
+        "GeoJSON, zipped shapefile or GeoPackage, unless your table has coordinates, FIPS or ISO codes.",
+    ),
+    "population": ("Population table", "Only if the population is in a file of its own."),
+}
+
+
+def picker(key: str, sources: Sources) -> html.Div:
+    """A list of the workspace's files of one kind, with buttons to add and delete."""
+    label, description = LABELS[key]
+    options = _options(key)
+    choose = dmc.Select(
+        id={"picker": key},
+        label=label,
+        description=description,
+        inputWrapperOrder=["label", "input", "description"],
+        data=options,
+        value=sources[key].id if key in sources else None,
+        placeholder="None",
+        clearable=key != "data",
+        clearButtonProps={"aria-label": f"Clear {label}"},
+        allowDeselect=False,
+        nothingFoundMessage="Nothing uploaded yet",
+        comboboxProps={"width": "max-content", "position": "bottom-start"},
+    )
+    add = dmc.Button(
+        f"Upload {'a table' if key == 'data' else label.lower()}",
+        leftSection=icon("upload"),
+        variant="filled" if key == "data" else "default",
+        size="xs",
+        className="upload-button",
+    )
+    delete = dcc.ConfirmDialogProvider(
+        html.Button("Delete", className="quiet"),
+        id={"delete": key},
+        message="Delete this file, and every result computed from it, from the server?",
+    )
+    progress = html.Div(
+        [html.Progress(max="1"), html.Button("Cancel", className="quiet")],
+        className="upload-progress",
+    )
+    zone = html.Div(
+        [choose, html.Div([add, delete], className="row"), progress, html.Div(className="problem")],
+        id={"zone": key},
+        className="upload",
+        **{
+            "data-key": key,
+            "data-url": dash.get_relative_path(f"/api/uploads/{KINDS[key]}"),
+            "data-accept": ",".join(uploads.SUFFIXES[KINDS[key]]),
+            "data-limit": MAX_FILE_BYTES,
+            "data-too-large": TOO_LARGE,
+        },
+    )
+    return controls.field(key, zone, dcc.Store(id={"uploaded": key}))
+
+
+def _options(key: str) -> list[dict[str, Any]]:
+    files = [file for file in uploads.owned(current_owner()).values() if file.kind == KINDS[key]]
+    names = [file.name for file in files]
+    own = [
+        {
+            "value": file.id,
+            "label": file.name
+            + (names.count(file.name) > 1) * f" ({datetime.fromtimestamp(file.created):%d %b %X})",
+        }
+        for file in files
+    ]
+    if key != "data":
+        return own
+    examples = [{"value": name, "label": example.title} for name, example in EXAMPLES.items()]
+    return [{"group": "Your tables", "items": own}, {"group": "Examples", "items": examples}]
+
+
+@callback(
+    Output({"picker": ALL}, "data"),
+    Output({"picker": ALL}, "value"),
+    Input({"uploaded": ALL}, "data"),
+    Input({"delete": ALL}, "submit_n_clicks"),
+    State(PICKERS, "value"),
+    prevent_initial_call=True,
+)
+def _update_pickers(*_: Any) -> tuple[list[Any], list[Any]]:
+    chosen = controls.given(ctx.states_list[0], "picker")
+    event, value = ctx.triggered_id, ctx.triggered[0]["value"]
+    if not value:
+        raise PreventUpdate
+    if "uploaded" in event:
+        chosen[event["uploaded"]] = value
+    elif (doomed := chosen[event["delete"]]) and doomed not in EXAMPLES:
+        jobs.delete_upload(current_owner(), doomed)
+        chosen = {key: None if each == doomed else each for key, each in chosen.items()}
+        chosen["data"] = chosen["data"] or next(iter(EXAMPLES))
+    return [_options(key) for key in chosen], list(chosen.values())
+
+
+@callback(Output({"zone": ALL}, "className"), Input(PICKERS, "value"))
+def _offer_delete(chosen: list[str | None]) -> list[str]:
+    return ["upload" + " deletable" * bool(each and each not in EXAMPLES) for each in chosen]
+
+
+def chosen_sources(pickers: Sequence[Any], choices: Sequence[Any]) -> dict[str, Source]:
+    """The sources that a callback's matched `PICKERS` and `CHOICES` describe."""
+    ids = {key: each for key, each in controls.given(pickers, "picker").items() if each}
+    if ids["data"] in EXAMPLES:
+        return {"data": Source(id=ids["data"])}
+    sources = {}
+    for key, upload_id in ids.items():
+        own = controls.given([c for c in choices if c["id"]["of"] == key + upload_id], "choice")
+        sources[key] = Source(id=upload_id, choices={n: v for n, v in own.items() if v is not None})
+    return sources
+
+
+@dataclass(frozen=True)
+class Opened:
+    """What could be read of the sources, and the first reason why something could not."""
+
+    tables: dict[str, Upload]
+    boundaries: Boundaries | None
+    error: InputError | None
+
+    @classmethod
+    def of(cls, sources: Sources) -> "Opened":
+        owner, read, error = current_owner(), dict[str, Any](), None
+        for key, source in sources.items():
+            try:
+                read |= datasets.load(owner, {key: source})
+            except InputError as unreadable:
+                error = error or unreadable
+        boundaries = read.pop("boundaries", None)
+        return cls(read, boundaries, error)
+
+
+def preview(opened: Opened) -> list[html.Div]:
+    """For each file, the account of its reading and its first rows, to check the roles against."""
+    files = {key: (table.data, table.notices) for key, table in opened.tables.items()}
+    if opened.boundaries:
+        files["boundaries"] = (opened.boundaries.attributes, opened.boundaries.notices)
+    cards = []
+    for key, (data, notices) in files.items():
+        cells = data.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS].apply(as_text).map(shortened)
+        head = html.Thead(html.Tr([html.Th(name) for name in cells.columns]))
+        body = html.Tbody([html.Tr([html.Td(cell) for cell in row]) for row in cells.to_numpy()])
+        parts = [
+            html.H2(LABELS[key][0], className="eyebrow"),
+            html.Div(html.Table([head, body]), tabIndex=0),
+            html.Ul([html.Li(notice) for notice in notices]),
+        ]
+        cards.append(html.Div(parts, className="card preview"))
+    return cards
+
+
+def reading_choices(key: str, source: Source) -> html.Details | None:
+    """The choices that change how one file is read."""
+    parts = datasets.parts(current_owner(), key, source)
+    fields: Mapping[str, Any] = controls.specs(LayerChoice if key == "boundaries" else Reading)
+    widgets = []
+    for name, spec in fields.items():
+        props = {"id": {"choice": name, "of": key + source.id}, "placeholder": "Automatic"}
+        value = source.choices.get(name)
+        if name == "header_row":
+            widget = controls.number(spec, value, **props)
+        elif name == "decimal":
+            widget = controls.select(spec, value, **props)
+        elif len(parts) > 1:
+            widget = controls.select(spec, value, parts, **props)
+        else:
+            continue
+        widgets.append(controls.field(f"{key}.{name}", widget))
+    return controls.fold(f"Reading the {LABELS[key][0].lower()}", widgets) if widgets else None

@@ -1,0 +1,1 @@
+"""Functions from a released scan result to sentences, figures and tables."""

@@ -1,0 +1,91 @@
+"""The choropleth of relative risk, with the clusters outlined and numbered."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from components import choropleth
+from components.choropleth import Classes
+from components.drawing import Drawing
+from components.figures import Figure, badges, series_colour
+from components.text import amount, ratio
+from pages.scan.views.charts import drawn
+from pages.scan.views.words import Scan, significant, summary
+
+
+@dataclass(frozen=True, eq=False)
+class ClusterMap:
+    """What one search fixes of its map. `row` is each feature's row of `areas`, or -1."""
+
+    drawing: Drawing
+    classes: Classes
+    row: np.ndarray
+
+    @classmethod
+    def of(cls, result: Scan) -> Self:
+        areas = result.tables["areas"]
+        drawing = Drawing.of(areas, result.tables.get("shapes"), summary(result, "unit") == "km")
+        row = pd.Index(areas["id"]).get_indexer(drawing.ids)
+        risk = np.append(areas["relative_risk"], np.nan)[row]
+        left_out = pd.Index(result.tables["left_out"]["id"]).get_indexer(drawing.ids) >= 0
+        return cls(drawing, Classes.of_ratios(risk, left_out), row)
+
+    def base(self, result: Scan) -> dict[str, Any]:
+        areas, left_out = result.tables["areas"], result.tables["left_out"]
+        reasons = dict(zip(left_out["id"].tolist(), left_out["reason"].tolist(), strict=True))
+        known = [
+            f"{amount(observed, 4)} observed, {amount(expected)} expected\nRelative risk {ratio(risk)}"
+            for observed, expected, risk in areas[["observed", "expected", "relative_risk"]]
+            .to_numpy()
+            .tolist()
+        ]
+        own_names, names, details = areas["name"].tolist(), [], []
+        for row, key, name in zip(
+            self.row.tolist(), self.drawing.ids.tolist(), self.drawing.names, strict=True
+        ):
+            names.append(own_names[row] if row >= 0 else name)
+            details.append(known[row] if row >= 0 else reasons.get(key, "No data"))
+        return choropleth.base_layer(self.drawing, self.classes, "Relative risk", names, details)
+
+    def overlay(self, result: Scan) -> Figure:
+        number = np.append(result.tables["areas"]["cluster"].to_numpy(int, na_value=0), 0)[self.row]
+        groups = [np.flatnonzero(number == n) for n in result.tables["clusters"]["cluster"]]
+        clusters = drawn(result)
+        clusters = clusters[
+            np.array([len(members) > 0 for members in groups[: len(clusters)]], bool)
+        ]
+        outlines = self.drawing.outlines([groups[n - 1] for n in clusters["cluster"]])
+        colours = [series_colour(track) for track in clusters["track"]]
+        solid = (clusters["cluster"] <= significant(result)).tolist()
+
+        styles: dict[tuple[str, bool], list[np.ndarray]] = {}
+        for outline, colour, is_solid in zip(outlines, colours, solid, strict=True):
+            styles.setdefault((colour, is_solid), []).append(outline)
+        casing = [outline for outline, is_solid in zip(outlines, solid, strict=True) if is_solid]
+        traces = [_lines(casing, color="white", width=5.5)] + [
+            _lines(
+                each, color=colour, width=3 if is_solid else 2, dash="solid" if is_solid else "dot"
+            )
+            for (colour, is_solid), each in reversed(styles.items())
+        ]
+        # A number sits on its outline's highest point, where it hides least. The best is on top.
+        tops = np.reshape([line[np.nanargmax(line[:, 1])] for line in outlines[::-1]], (-1, 2))
+        traces.append(badges(*tops.T.tolist(), clusters["cluster"][::-1], colours[::-1]))
+        return choropleth.overlay(self.drawing, traces, groups)
+
+
+def _lines(outlines: list[np.ndarray], **line: Any) -> dict[str, Any]:
+    gap = np.full((1, 2), np.nan)
+    x, y = np.concatenate(
+        [gap, *(part for outline in outlines for part in (outline, gap))]
+    ).T.round()
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": x.tolist(),
+        "y": y.tolist(),
+        "line": line,
+        "showlegend": False,
+    }

@@ -1,0 +1,39 @@
+"""The scan's tables as the page shows them. Downloads hold every column."""
+
+from typing import Any
+
+from components.figures import series_colour
+from components.tables import grid_columns, grid_rows
+from pages.scan.views.words import Scan, summary
+
+COUNTS = {"observed": "count", "expected": "amount", "relative_risk": "ratio"}
+FORMATS: dict[str, dict[str, str | None]] = {
+    "clusters": {
+        "cluster": "count",
+        "name": None,
+        "areas": "count",
+        "radius": "amount",
+        **COUNTS,
+        "llr": "ratio",
+        "p_value": "probability",
+        "p_gumbel": "approximate",
+    },
+    "areas": {"id": None, "name": None, "cluster": "count", **COUNTS, "population": "count"},
+    "left_out": {"id": None, "name": None, "cases": "count", "reason": None},
+}
+
+
+def columns(result: Scan, table: str) -> list[dict[str, Any]]:
+    found = {column["field"]: column for column in grid_columns(result, table, FORMATS[table])}
+    if table == "clusters":
+        found["radius"]["headerName"] += f" ({summary(result, 'unit')})"
+        found["cluster"] |= {"type": None, "cellRenderer": "Badge"}
+    return list(found.values())
+
+
+def rows(result: Scan, table: str) -> list[dict[str, Any]]:
+    data = result.tables[table]
+    shown = data[list(FORMATS[table])]
+    if table == "clusters":
+        shown = shown.assign(colour=[series_colour(track) for track in data["track"]])
+    return grid_rows(shown)

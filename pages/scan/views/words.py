@@ -1,0 +1,117 @@
+"""The scan's finding and method, in plain words."""
+
+from typing import Any
+
+from analysis import ScanSettings
+from analysis.disclosure import Released
+from analysis.errors import counted, listed
+from components.text import amount, p_value, ratio
+
+Scan = Released[ScanSettings]
+
+RATES = {"high": "high rates", "low": "low rates", "both": "high or low rates"}
+GUMBEL_BELOW_RANK = 10
+REFERENCES = (
+    "Kulldorff M (1997). A spatial scan statistic. Communications in Statistics - Theory and "
+    "Methods 26, 1481-1496.",
+    "Abrams AM, Kleinman K, Kulldorff M (2010). Gumbel based p-value approximations for spatial "
+    "scan statistics. International Journal of Health Geographics 9, 61.",
+)
+
+
+def summary(result: Scan, name: str) -> Any:
+    return result.tables["summary"][name].iat[0]
+
+
+def radius(result: Scan, value: float) -> str:
+    return f"{amount(value)} {summary(result, 'unit')}"
+
+
+def significant(result: Scan) -> int:
+    """How many clusters are significant. They are the first ones."""
+    return int((result.tables["clusters"]["p_value"] <= result.settings.level).sum())
+
+
+def headline(result: Scan) -> str:
+    count, limit = significant(result), result.settings.report_radius
+    found = set(result.tables["clusters"]["direction"][:count])
+    rates = RATES[found.pop() if len(found) == 1 else result.settings.direction]
+    text = counted(count, "significant cluster") if count else "No significant cluster"
+    if limit is None:
+        return f"{text} of {rates}"
+    return f"{text} of {rates} " + (
+        f"within a radius of {radius(result, limit)}" if limit else "among single locations"
+    )
+
+
+def finding(result: Scan) -> str:
+    clusters, settings = result.tables["clusters"], result.settings
+    if clusters.empty:
+        text = f"No circle has {RATES[settings.direction]} compared with the rest of the map."
+        return text + _wider(result, 0)
+    top = clusters.iloc[0]
+    place = top["name"]
+    if top["areas"] > 1:
+        near = f"within {radius(result, top['radius'])} of" if top["radius"] else "at"
+        place = f"{top['areas']:,} areas {near} {place}"
+    text = (
+        f"The most likely cluster is {place}, with {amount(top['observed'], 4)} cases where "
+        f"{amount(top['expected'])} were expected (relative risk {ratio(top['relative_risk'])}, "
+        f"p\u00a0=\u00a0{p_value(top['p_value'], settings.level)}{_far_tail(top, settings)})."
+    )
+    if significant(result):
+        return text
+    return text + " Chance alone could well produce this." + _wider(result, top["llr"])
+
+
+def _far_tail(cluster: Any, settings: ScanSettings) -> str:
+    """The Gumbel p-value, where the rank is too coarse and the approximation is established."""
+    rank = round(cluster["p_value"] * (settings.replicates + 1))
+    text = f", the smallest possible with {settings.replicates:,} replicates" if rank == 1 else ""
+    if rank < GUMBEL_BELOW_RANK and settings.direction == "high" and cluster["p_gumbel"] >= 0:
+        tail = cluster["p_gumbel"]
+        text += "; Gumbel p\u00a0" + (
+            f"≈\u00a0{amount(tail, 1)}" if tail >= 1e-6 else "<\u00a00.000001"
+        )
+    return text
+
+
+def _wider(result: Scan, best_shown: float) -> str:
+    best = result.tables["radii"]["llr"].max()
+    if best > max(best_shown, summary(result, "critical_llr") + 1e-9):
+        return " A wider radius does show a significant cluster."
+    return ""
+
+
+def totals(result: Scan) -> str:
+    areas = counted(int(summary(result, "areas")), "area")
+    text, matched = (
+        f"{amount(summary(result, 'cases'), 5)} cases in {areas}",
+        summary(result, "matched"),
+    )
+    return text + (f" · {100 * matched:g}% of the ids matched to the map" if matched >= 0 else "")
+
+
+def method(result: Scan) -> list[str]:
+    settings = result.settings
+    size = "people" if settings.model == "bernoulli" else "expected cases"
+    limit = f"{100 * settings.max_share:g}% of the {size}"
+    if settings.max_radius:
+        limit += f" and a radius of {radius(result, settings.max_radius)}"
+    if settings.covariates:
+        adjusted = f"indirectly standardised for {listed(settings.covariates, 20)}"
+    else:
+        adjusted = "as given" if settings.expected else "not adjusted for age or anything else"
+    return [
+        f"Kulldorff's circular scan statistic with the {settings.model.capitalize()} model, "
+        f"looking for {RATES[settings.direction]}. Circles were centred on every location and "
+        f"grown up to {limit}. Expected cases are {adjusted}. A circle's score is its log "
+        "likelihood ratio.",
+        f"Each p-value ranks a cluster's score among the best scores of {settings.replicates:,} "
+        f"random maps (seed {settings.seed}), each searched in full, so it allows for the many "
+        "circles tried and for any choice of scan radius. Secondary clusters share no area with "
+        "a better one, and their p-values are conservative. The Gumbel p-value extends the tail "
+        "of the random maps' scores and is an approximation.",
+        "The map shows each area's own relative risk, which is unstable where few cases are "
+        "expected. Solid outlines are significant clusters; dotted ones are not.",
+    ]
