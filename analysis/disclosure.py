@@ -43,10 +43,11 @@ def release(result: Result[S], policy: Policy) -> Released[S]:
 def _release_table(
     table: pd.DataFrame, declared: Mapping[str, Column], policy: Policy
 ) -> pd.DataFrame:
-    if undeclared := set(table.columns) - set(declared):
+    names = table.columns.tolist()
+    if undeclared := set(names) - set(declared):
         raise KeyError(f"Result columns without a disclosure kind: {sorted(undeclared)}")
     released = table.copy(deep=False)
-    for name in table.columns:
+    for name in names:
         column = declared[name]
         if column.kind == "individual" and not policy.individuals:
             del released[name]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from analysis.results import Result
 from analysis.settings import Settings
 
 S = TypeVar("S", bound=Settings)
-Data = pd.DataFrame | Upload | Mapping[str, object] | None
+Data: TypeAlias = pd.DataFrame | Upload | Mapping[str, object] | None
 Arrays = dict[str, np.ndarray]
 
 

@@ -14,7 +14,7 @@ from analysis.reading.tables import Upload
 def as_text(values: pd.Series) -> pd.Series:
     """Labels as text, with '' for blanks. A code that was stored as 1001.0 is '1001'."""
     text = values.astype(str).fillna("").str.strip()
-    return text.str.replace(r"^(\d+)\.0$", r"\1", regex=True).reset_index(drop=True)
+    return text.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True).reset_index(drop=True)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,50 +1,42 @@
 // Clientside callbacks of the controls, and the formatters that sliders name.
-window.dashMantineFunctions = { percent: (share) => `${Math.round(100 * share)}%` };
+window.dccFunctions = { percent: (share) => `${Math.round(100 * share)}%` };
 
 window.dash_clientside = window.dash_clientside || {};
 window.dash_clientside.controls = {
   // Put an error beside the control that it concerns, and bring that into view.
-  showProblem(problem, ids) {
-    const concerned = ids.map((id) => problem?.control === id.problem);
-    if (concerned.includes(true)) {
-      setTimeout(() => {
-        const field = document.querySelector(`[data-field="${CSS.escape(problem.control)}"]`);
-        for (let node = field; node; node = node.parentElement) {
-          if (node.tagName === "DETAILS") node.open = true;
-        }
-        field?.scrollIntoView({ block: "nearest" });
-      }, 50);
+  showProblem(problem) {
+    for (const field of document.querySelectorAll("[data-field]")) {
+      const concerned = field.dataset.field === problem?.control;
+      field.querySelector(":scope > .problem").textContent = concerned ? problem.error : "";
+      if (!concerned) continue;
+      for (let node = field; node; node = node.parentElement) {
+        if (node.tagName === "DETAILS") node.open = true;
+      }
+      field.scrollIntoView({ block: "nearest" });
     }
-    return concerned.map((is) => (is ? problem.error : ""));
   },
 
   confirm: (clicks) => (clicks ? true : dash_clientside.no_update),
 
-  // A live slider moves over positions; `stops` gives each one's value and label.
-  sendLive(position, stops, busy, sent) {
-    if (!stops || position >= stops.values.length) throw dash_clientside.PreventUpdate;
-    const value = stops.values[position];
-    const due = !busy && value !== (sent ?? null);
-    return [due ? value : dash_clientside.no_update, stops.labels[position]];
-  },
-
-  writeAddress(dataset, values, confirmed, shown, radius, ids) {
+  rememberInputs(dataset, values, confirmed, shown, ids) {
     const given = ids
       .map((id, i) => [id.setting, values[i]])
       .filter(([, value]) => value != null && value.length !== 0);
-    const state = {
-      sources: dataset.sources,
-      settings: Object.fromEntries(given),
-      confirmed,
-      shown,
-      radius,
-    };
-    const address = `${location.pathname}?${new URLSearchParams({ state: JSON.stringify(state) })}`;
+    document.querySelector(".side")?.classList.toggle("confirmed", confirmed);
+    const settings = Object.fromEntries(given);
+    dash_clientside.controls.remember({ sources: dataset.sources, settings, confirmed, shown });
+  },
+
+  // Keep part of the page's state in its address, for a reload to restore.
+  remember(part) {
+    const page = document.querySelector(".workbench");
+    if (!page) return;
+    page.state = { ...page.state, ...part };
     // Browsers limit how often the address may change, which a drag would exceed.
-    const page = location.pathname;
-    clearTimeout(window.addressTimer);
-    window.addressTimer = setTimeout(() => {
-      if (location.pathname === page) history.replaceState(history.state, "", address);
+    clearTimeout(page.timer);
+    page.timer = setTimeout(() => {
+      const query = new URLSearchParams({ state: JSON.stringify(page.state) });
+      if (page.isConnected) history.replaceState(history.state, "", `?${query}`);
     }, 150);
   },
 };

@@ -169,11 +169,6 @@
         legend: { title: { text: title }, y: 0.5, traceorder: "normal" },
         margin: { l: 20, r: 170, b: 20 },
       });
-      // Left to itself, the range would grow to take in areas without data.
-      for (const axis of ["xaxis", "yaxis"]) {
-        const values = figure.data[1][axis[0]];
-        if (figure.layout[axis].autorange) Object.assign(figure.layout[axis], { autorange: false, range: values });
-      }
     }
   }
 

@@ -39,8 +39,9 @@ def load(owner: str, sources: Sources) -> dict[str, Any]:
 
 
 def read(owner: str, key: str, source: Source) -> Upload | Boundaries:
+    file = find(owner, key, source)
     with _concerning(key):
-        return _read(find(owner, key, source), tuple(sorted(source.choices.items())))
+        return _read(file, tuple(sorted(source.choices.items())))
 
 
 def parts(owner: str, key: str, source: Source) -> list[str]:
@@ -55,7 +56,9 @@ def parts(owner: str, key: str, source: Source) -> list[str]:
 def find(owner: str, key: str, source: Source) -> StoredFile:
     file = uploads.owned(owner).get(source.id)
     if file is None or file.kind != KINDS.get(key):
-        raise InputError("That file is not in this browser's workspace. Upload it again.", key)
+        raise InputError(
+            "That file is not in this browser's workspace. Upload it again.", f"{key}.file"
+        )
     return file
 
 
@@ -75,8 +78,7 @@ def _concerning(key: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        choice = error.control not in (None, key)
-        raise InputError(str(error), f"{key}.{error.control}" if choice else key) from error
+        raise InputError(str(error), f"{key}.{error.control or 'file'}") from error
 
 
 @lru_cache

@@ -58,7 +58,8 @@ def submit(owner: str, request: Request) -> str:
         job_id = str(same["id"]) if same else new_id()
         db.execute(
             "INSERT INTO jobs (id, owner, method, request, key, state, created) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET created = excluded.created",
+            "VALUES (?, ?, ?, ?, ?, ?, ?) "
+            "ON CONFLICT (id) DO UPDATE SET created = excluded.created",
             (
                 job_id,
                 *mine,

@@ -23,7 +23,7 @@ app.layout = html.Div(
     [
         html.H2(id="headline"),
         html.P(id="finding"),
-        html.Div(dcc.Slider(0, len(answers) - 1, 1, value=0, id="slider", marks=None), id="radius"),
+        dcc.Slider(0, len(answers) - 1, 1, value=0, id="radius", marks=None),
         html.Div(
             [
                 dcc.Graph(id=name, config=MAP if name == "map" else GRAPH, style=size)
@@ -37,7 +37,7 @@ app.layout = html.Div(
 )
 
 
-@app.callback([Output(*output) for output in outputs], Input("slider", "value"))
+@app.callback([Output(*output) for output in outputs], Input("radius", "value"))
 def redraw(position):
     return [answers[position][name][prop] for name, prop in outputs]
 

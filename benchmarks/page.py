@@ -10,6 +10,7 @@ import json
 import sys
 import tempfile
 import time
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +23,8 @@ STEPS = 25
 WINDOW = {"viewport": {"width": 1440, "height": 900}}
 WATCH = """() => {
     const watch = (window.watch = {});
-    addEventListener("keydown", () => Object.assign(watch, {start: performance.now(), end: 0}), true);
+    const pressed = () => Object.assign(watch, {start: performance.now(), end: 0});
+    addEventListener("keydown", pressed, true);
     const painted = () => setTimeout(() => (watch.end = performance.now()));
     const observer = new MutationObserver(() => requestAnimationFrame(painted));
     for (const id of ["headline", "map", "profile", "null", "clusters"]) {
@@ -76,7 +78,7 @@ def load(scan, source, folder):
     """Show an example or upload a table; return the seconds until its result is drawn."""
     if isinstance(source, str):
         start = time.perf_counter()
-        scan.choose("data", source)
+        scan.choose("data.file", source)
     else:
         table, outlined = source
         source = f"synthetic-{len(table)}.csv"
@@ -93,6 +95,7 @@ def load(scan, source, folder):
 
 
 def main():
+    warnings.filterwarnings("ignore", "'crs' was not provided")  # the synthetic map is planar
     inputs = {
         "North Carolina, 100 counties": "North Carolina",
         "New York, 281 tracts": "New York",
@@ -112,7 +115,8 @@ def main():
                 shown = time.perf_counter() - start
                 scan.showing("North Carolina")
                 print(
-                    f"Kernels {kernels}: listening after {listening:.1f} s, page after {shown:.1f} s, "
+                    f"Kernels {kernels}: listening after {listening:.1f} s, "
+                    f"page after {shown:.1f} s, "
                     f"first result after {time.perf_counter() - start:.1f} s"
                 )
                 scan.page.close()

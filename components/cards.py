@@ -6,10 +6,16 @@ from typing import Any
 import dash_ag_grid as dag
 from dash import dcc, html
 
+from components.controls import attributes
 from components.figures import figure
 
 # Plotly shows a button that sends the figure to its cloud unless told not to.
-GRAPH = {"showSendToCloud": False, "displaylogo": False, "displayModeBar": False, "showTips": False}
+GRAPH: Any = {
+    "showSendToCloud": False,
+    "displaylogo": False,
+    "displayModeBar": False,
+    "showTips": False,
+}
 MAP = GRAPH | {
     "displayModeBar": True,
     "modeBarButtons": [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", "autoScale2d"]],
@@ -41,7 +47,7 @@ def figure_card(name: str, title: str, *, is_map: bool = False, note: str = "") 
         html.Button(
             kind.upper(),
             className="quiet",
-            **{"data-export": kind, "aria-label": f"Download '{title}' as {kind.upper()}"},
+            **attributes(data_export=kind, aria_label=f"Download '{title}' as {kind.upper()}"),
         )
         for kind in ("png", "svg")
     ]
@@ -53,7 +59,7 @@ def figure_card(name: str, title: str, *, is_map: bool = False, note: str = "") 
             html.P(note, className="help") if note else None,
         ],
         className="card figure",
-        **{"data-figure": name},
+        **attributes(data_figure=name),
     )
 
 

@@ -63,17 +63,10 @@ def base_layer(
 def overlay(drawing: Drawing, traces: list[dict[str, Any]], groups: list[np.ndarray]) -> Figure:
     """`traces` over the base. A click on a feature of `groups[i]` selects row i + 1."""
     west, south, east, north = drawing.extent.tolist()
-    corners = {
-        "type": "scatter",
-        "mode": "none",
-        "x": [west, east],
-        "y": [south, north],
-        "showlegend": False,
-    }
     return figure(
-        [corners, *traces],
-        xaxis={"visible": False},
-        yaxis={"visible": False, "scaleanchor": "x"},
+        traces,
+        xaxis=_spanning(west, east),
+        yaxis=_spanning(south, north) | {"scaleanchor": "x"},
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
         modebar={"color": MUTED, "activecolor": ACCENT, "orientation": "v"},
         hovermode=False,
@@ -81,3 +74,8 @@ def overlay(drawing: Drawing, traces: list[dict[str, Any]], groups: list[np.ndar
         uirevision=f"{len(drawing.ids)} {drawing.extent}",
         meta={"groups": [members.tolist() for members in groups]},
     )
+
+
+def _spanning(low: float, high: float) -> dict[str, Any]:
+    """A hidden axis whose automatic range is fixed, so labels cannot shift the map."""
+    return {"visible": False, "autorangeoptions": {"minallowed": low, "maxallowed": high}}

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, ClientsideFunction, Input, Output, State, clientside_callback, ctx, html
+from dash import ALL, ClientsideFunction, Input, clientside_callback, ctx, dcc, html
 from dash.development.base_component import Component
 
 from analysis.settings import Settings
@@ -37,10 +37,15 @@ def current_settings() -> dict[str, Any]:
     return {}
 
 
+def attributes(**values: Any) -> dict[str, Any]:
+    """HTML attributes, such as `data_key` and `aria_label`, under their hyphenated names."""
+    return {name.replace("_", "-"): value for name, value in values.items()}
+
+
 def field(name: str, *children: Component) -> html.Div:
     """A control, and below it any error whose `control` is `name`."""
-    problem = html.Div(id={"problem": name}, className="problem")
-    return html.Div([*children, problem], className="field", **{"data-field": name})
+    problem = html.Div(className="problem")
+    return html.Div([*children, problem], className="field", **attributes(data_field=name))
 
 
 def fold(title: str, children: Sequence[Any], **options: Any) -> html.Details:
@@ -81,7 +86,7 @@ def segments(spec: Spec, value: Any, **props: Any) -> Component:
         value=value,
         fullWidth=True,
         size="xs",
-        **{"aria-label": spec["title"]} | props,
+        **attributes(aria_label=spec["title"]) | props,
     )
     return _wrapped(spec, control)
 
@@ -89,20 +94,19 @@ def segments(spec: Spec, value: Any, **props: Any) -> Component:
 def percent_slider(spec: Spec, value: float, **props: Any) -> Component:
     """A share in whole percents, sent on release."""
     top = spec["maximum"]
-    control = dmc.Slider(
-        value=value,
+    slider = dcc.Slider(
         min=0.01,
         max=top,
         step=0.01,
-        precision=2,
-        label={"function": "percent"},
-        marks=[{"value": share, "label": f"{share:.0%}"} for share in (0.01, top / 2, top)],
-        thumbLabel=spec["title"],
-        size="sm",
-        className="marked",
+        value=value,
+        marks={share: f"{share:.0%}" for share in (0.01, top / 2, top)},
+        tooltip={"transform": "percent", "always_visible": True, "placement": "top"},
+        allow_direct_input=False,
         **props,
     )
-    return _wrapped(spec, control)
+    return _wrapped(
+        spec, html.Div(slider, className="valued", **attributes(data_slider=spec["title"]))
+    )
 
 
 def setting(
@@ -132,9 +136,4 @@ def _wrapped(spec: Spec, control: Component) -> Component:
     return dmc.InputWrapper(control, labelElement="div", **_labelled(spec))
 
 
-clientside_callback(
-    ClientsideFunction("controls", "showProblem"),
-    Output({"problem": ALL}, "children"),
-    Input("problem", "data"),
-    State({"problem": ALL}, "id"),
-)
+clientside_callback(ClientsideFunction("controls", "showProblem"), Input("problem", "data"))

@@ -57,7 +57,7 @@ class Drawing:
         boxes = np.hstack([centres, centres])
         np.minimum.at(boxes[:, :2], feature, points)
         np.maximum.at(boxes[:, 2:], feature, points)
-        margin = DOT_MARGIN * (1 if len(points) else 3)
+        margin = DOT_MARGIN * (2.5 if len(points) else 3.5)
         extent = np.array([-margin, -margin, *(span * scale + margin)])
         paths = _paths(points, ring, feature, len(ids))
         return cls(

@@ -107,5 +107,5 @@ def _follow(
         str(job.progress if job else 0),
         -1 if state == "running" else 0,
         no_update if now_shown == shown else now_shown,
-        no_update if now_problem == problem else now_problem,
+        now_problem if now_problem or problem else no_update,
     )

@@ -1,6 +1,6 @@
 """Released tables as grid columns, grid rows and CSV."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -33,10 +33,11 @@ def grid_columns(
     return columns
 
 
-def grid_rows(table: pd.DataFrame) -> list[dict[str, Any]]:
+def grid_rows(table: pd.DataFrame, names: Iterable[str]) -> list[dict[str, Any]]:
     """JSON has no infinity, so it travels as the largest number."""
     columns = {}
-    for name, values in table.items():
+    for name in names:
+        values = table[name]
         if pd.api.types.is_numeric_dtype(values):
             numbers = values.to_numpy(float, na_value=np.nan)
             columns[name] = np.minimum(numbers, np.finfo(float).max).tolist()

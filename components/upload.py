@@ -30,7 +30,8 @@ LABELS = {
     "data": ("Table", "CSV, TSV or Excel, chosen or dropped here."),
     "boundaries": (
         "Boundaries",
-        "GeoJSON, zipped shapefile or GeoPackage, unless your table has coordinates, FIPS or ISO codes.",
+        "GeoJSON, zipped shapefile or GeoPackage, unless the table has "
+        "coordinates, FIPS or ISO codes.",
     ),
     "population": ("Population table", "Only if the population is in a file of its own."),
 }
@@ -82,7 +83,7 @@ def picker(key: str, sources: Sources) -> html.Div:
             "data-too-large": TOO_LARGE,
         },
     )
-    return controls.field(key, zone, dcc.Store(id={"uploaded": key}))
+    return controls.field(f"{key}.file", zone, dcc.Store(id={"uploaded": key}))
 
 
 def _options(key: str) -> list[dict[str, Any]]:
@@ -186,7 +187,10 @@ def reading_choices(key: str, source: Source) -> html.Details | None:
     fields: Mapping[str, Any] = controls.specs(LayerChoice if key == "boundaries" else Reading)
     widgets = []
     for name, spec in fields.items():
-        props = {"id": {"choice": name, "of": key + source.id}, "placeholder": "Automatic"}
+        props: dict[str, Any] = {
+            "id": {"choice": name, "of": key + source.id},
+            "placeholder": "Automatic",
+        }
         value = source.choices.get(name)
         if name == "header_row":
             widget = controls.number(spec, value, **props)

@@ -33,7 +33,8 @@ class Geography:
         areas = spelled.drop_duplicates()
         matched = int((self.shapes.index.get_indexer(areas) >= 0).sum())
         share = 1000 * matched // len(areas) / 1000
-        text = f"Matched {matched:,} of {counted(len(areas), 'area')} ({100 * share:g}%) to {self.label}"
+        text = f"Matched {matched:,} of {counted(len(areas), 'area')} ({100 * share:g}%)"
+        text += f" to {self.label}"
         if mended := int((spelled != ids).sum()):
             text += f", after restoring the leading zeros or spelling of {counted(mended, 'id')}"
         return share, text + "."
@@ -43,7 +44,7 @@ def find_geography(
     ids: pd.Series, source: object, settings: AreaSettings, located: bool
 ) -> Geography | None:
     """Join `ids` to the boundaries given, the atlas chosen or, failing coordinates, recognised."""
-    name = None if source is not None else settings.atlas
+    name: str | None = None if source is not None else settings.atlas
     if source is None and name is None and located:
         return None
     if settings.id is None:

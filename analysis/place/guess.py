@@ -84,10 +84,15 @@ def _guess_numeric(table: pd.DataFrame) -> dict[str, Any]:
             for word in found
             if word in hints and name not in roles.values()
         ]
-        # A column with a few stray words still gets its role, and then a message.
-        fitting = [fit for fit in fitting if is_number(as_text(table[fit[-1]].head(50))).any()]
-        if fitting:
-            roles[role] = min(fitting)[-1]
+        # A column of badly written numbers still gets its role, and then a message.
+        samples = {fit[-1]: as_text(table[fit[-1]].head(50)) for fit in fitting}
+        ranked = [
+            (not is_number(samples[fit[-1]]).any(), *fit)
+            for fit in fitting
+            if samples[fit[-1]].str.match(r"\W*\d").any()
+        ]
+        if ranked:
+            roles[role] = min(ranked)[-1]
     return roles
 
 

@@ -43,7 +43,12 @@ def read_boundaries(path: str | PathLike[str], layer: str | None = None) -> Boun
                 frame = gpd.read_file(path, layer=layer or layers[0])
             case _:
                 frame = _read_geojson(path)
-    except (DataSourceError, DataLayerError, CRSError, ShapelyError) as error:
+    except CRSError as error:
+        raise InputError(
+            "The coordinate system that the file names is unknown. Export the layer again as "
+            "longitude and latitude."
+        ) from error
+    except (DataSourceError, DataLayerError, ShapelyError) as error:
         raise InputError(f"The boundaries are damaged or incomplete. {FORMATS}") from error
     return Boundaries.of(frame)
 
@@ -117,7 +122,7 @@ def _read_shapefile(path: Path, layer: str) -> gpd.GeoDataFrame:
 def _read_geojson(path: Path) -> gpd.GeoDataFrame:
     try:
         document = json.loads(path.read_bytes())
-        features = document["features"] if "features" in document else [document]
+        features = document.get("features", [document])
         for feature in features:
             own_id = {"id": feature["id"]} if "id" in feature else {}
             feature["properties"] = own_id | (feature.get("properties") or {})

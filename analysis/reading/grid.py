@@ -67,11 +67,19 @@ def _read_workbook(path: Path, sheet: str | None) -> Grid:
         if sheet is not None and sheet not in sheets:
             raise InputError(f"There is no sheet '{sheet}', only {listed(sheets)}.", "sheet")
         for name in [sheet] if sheet else sheets:
-            cells = pd.read_excel(book, name, header=None, dtype=str, na_filter=False)
+            cells = pd.read_excel(book, name, header=None, dtype=object, na_filter=False)
             if cells.shape[1] > 1:  # a cover sheet has one column
                 break
     _check_size(*cells.shape)
-    return Grid(_tidied(cells), sheet=name, sheets=sheets)
+    return Grid(_tidied(cells.map(_unambiguous)), sheet=name, sheets=sheets)
+
+
+def _unambiguous(cell: object) -> str:
+    """A workbook's cell as text. Its number 1.113 is written 1.1130, so it is not thousands."""
+    text = str(cell)
+    return (
+        text + "0" if isinstance(cell, float) and text[-4:-3] == "." and "e" not in text else text
+    )
 
 
 def _read_text(path: Path) -> Grid:

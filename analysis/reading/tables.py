@@ -87,7 +87,7 @@ def read_table(path: str | PathLike[str], **choices: object) -> Upload:
 def _file_decimal(grid: Grid, numeric: dict[str, Cells], body: pd.DataFrame) -> str:
     """The decimal sign for columns that fit both: that of the others, or of the format."""
     evident = {cells.decimals()[0] for cells in numeric.values() if len(cells.decimals()) == 1}
-    if grid.separator is None or (grid.separator == "," and not evident):
+    if grid.separator == "," and not evident:
         return "."
     if len(evident) == 1:
         return evident.pop()

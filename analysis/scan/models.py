@@ -97,10 +97,7 @@ def log_likelihood_ratio(scoring: Scoring, size: float, excess: float) -> float:
 def score(scoring: Scoring, size: float, cases: float) -> float:
     """The log likelihood ratio, or zero for a window of the kind not looked for."""
     excess = cases - size * (scoring.cases / scoring.size)
-    if excess > 0:
-        wanted = scoring.high and cases >= MIN_HIGH_CASES - 1e-9
-    else:
-        wanted = scoring.low
+    wanted = (scoring.high and cases >= MIN_HIGH_CASES - 1e-9) if excess > 0 else scoring.low
     return log_likelihood_ratio(scoring, size, excess) if wanted else 0.0
 
 

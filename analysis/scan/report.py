@@ -10,7 +10,7 @@ from analysis.inference import critical_value, gumbel_p, monte_carlo_p
 from analysis.results import Column, Result, Schema
 from analysis.scan.problem import Problem
 from analysis.scan.search import Search
-from analysis.scan.select import clusters, follow
+from analysis.scan.select import clusters, follow, grouped
 from analysis.scan.settings import ScanSettings
 
 _AREA = {"id": Column("Id", "safe"), "name": Column("Area", "safe")}
@@ -103,7 +103,7 @@ class Report:
         llr = np.array([cluster.llr for cluster in chosen])
         ids, ordered = self._ids, membership[self._id_order]
         counts = self._counts(total("cases"), total("expected"), total("population"))
-        members = [ids[self._id_order[ordered == n]].tolist() for n in range(1, len(chosen) + 1)]
+        members = [ids[self._id_order[each]].tolist() for each in grouped(ordered, len(chosen))]
         table = {
             "cluster": np.arange(1, len(chosen) + 1),
             "centre": ids[centres],

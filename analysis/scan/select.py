@@ -42,6 +42,7 @@ def clusters(problem: Problem, found: Search, radius: float) -> Iterator[Cluster
     windows = _ranked(windows[windows["llr"] > max(weakest, MIN_LLR)], problem.id_order)
     centre, last = windows["centre"].copy(), windows["last"].copy()
     free = np.arange(len(windows))
+    notable = np.count_nonzero(windows["llr"] > found.null_llr.min() + TIE)
     for _ in range(MAX_CLUSTERS):
         if not len(free):
             return
@@ -49,7 +50,7 @@ def clusters(problem: Problem, found: Search, radius: float) -> Iterator[Cluster
         locations = problem.windows.members(best["centre"], best["last"])
         yield Cluster(int(best["centre"]), best["distance"], best["llr"], locations)
         free = free[~problem.windows.touching(centre[free], last[free], locations)]
-        free = free[windows["llr"][free] > found.null_llr.min() + TIE]
+        free = free[: np.searchsorted(free, notable)]
 
 
 def _ranked(windows: np.ndarray, id_order: np.ndarray) -> np.ndarray:
@@ -57,6 +58,12 @@ def _ranked(windows: np.ndarray, id_order: np.ndarray) -> np.ndarray:
     windows = windows[np.argsort(-windows["llr"])]
     tier = np.cumsum(np.diff(windows["llr"], prepend=np.inf) < -TIE)
     return windows[np.lexsort((id_order[windows["centre"]], windows["length"], tier))]
+
+
+def grouped(number: np.ndarray, count: int) -> list[np.ndarray]:
+    """For each cluster from 1 to `count`, the positions in `number` that hold it."""
+    order = np.argsort(number.astype(np.int16), kind="stable")
+    return np.split(order, np.searchsorted(number[order], np.arange(1, count + 2)))[1:-1]
 
 
 def follow(problem: Problem, found: Search) -> dict[float, list[int]]:

@@ -194,20 +194,40 @@ def _members(points: np.ndarray, centre: int, last: int) -> np.ndarray:
     return members[:found].copy()
 
 
+@njit(cache=True, inline="always")
+def _beyond(points: np.ndarray, centre: int, boxes: np.ndarray, box: int, edge: float) -> bool:
+    """Whether a box lies wholly further than `edge` from the centre."""
+    squared = 0.0
+    for axis in range(3):
+        at = points[centre, axis]
+        squared += max(boxes[box, 0, axis] - at, at - boxes[box, 1, axis], 0.0) ** 2
+    return squared > edge * edge * (1 + 1e-9)
+
+
 @njit(cache=True, nogil=True)
 def _touching(
     points: np.ndarray, centres: np.ndarray, lasts: np.ndarray, others: np.ndarray
 ) -> np.ndarray:
-    spread = 0.0
-    for other in others:
-        spread = max(spread, _between(points, others[0], other))
+    # A box around each bunch of `others`, and a last one around all, spare most distances.
+    bunch = 2 * int(np.sqrt(len(others)))
+    bunches = -(-len(others) // bunch)
+    boxes = np.empty((bunches + 1, 2, 3))
+    boxes[:, 0], boxes[:, 1] = np.inf, -np.inf
+    for j, other in enumerate(others):
+        for box in (j // bunch, bunches):
+            for axis in range(3):
+                boxes[box, 0, axis] = min(boxes[box, 0, axis], points[other, axis])
+                boxes[box, 1, axis] = max(boxes[box, 1, axis], points[other, axis])
     touching = np.zeros(len(centres), np.bool_)
     for i in range(len(centres)):
-        edge = _between(points, centres[i], lasts[i])
-        if _between(points, centres[i], others[0]) > (edge + spread) * (1 + 1e-9):
-            continue
-        for other in others:
-            if _no_later(_between(points, centres[i], other), other, edge, lasts[i]):
-                touching[i] = True
-                break
+        centre, edge = centres[i], _between(points, centres[i], lasts[i])
+        j = len(others) if _beyond(points, centre, boxes, bunches, edge) else 0
+        while j < len(others) and not touching[i]:
+            stop = min(j + bunch, len(others))
+            if not _beyond(points, centre, boxes, j // bunch, edge):
+                while j < stop and not touching[i]:
+                    away = _between(points, centre, others[j])
+                    touching[i] = _no_later(away, others[j], edge, lasts[i])
+                    j += 1
+            j = stop
     return touching

@@ -146,7 +146,7 @@ def _submit(dataset: Any, confirmed: bool, _settings: Any, _clicks: int, last: A
         if dataset["problem"]:
             outcome = dataset["problem"]
         elif not confirmed:
-            outcome = {"waiting": "Check the columns on the left, then choose Confirm and scan."}
+            outcome = {"waiting": roles.to_confirm(controls.current_settings())}
         else:
             request = Request.of("scan", dataset["sources"], controls.current_settings())
             return {"id": jobs.submit(owner, request)}
@@ -158,11 +158,10 @@ def _submit(dataset: Any, confirmed: bool, _settings: Any, _clicks: int, last: A
 
 
 clientside_callback(
-    ClientsideFunction("controls", "writeAddress"),
+    ClientsideFunction("controls", "rememberInputs"),
     Input("dataset", "data"),
     Input(controls.SETTINGS, "value"),
     Input("confirmed", "data"),
     Input("shown", "data"),
-    Input("radius-sent", "data"),
     State(controls.SETTINGS, "id"),
 )

@@ -22,6 +22,7 @@ from analysis.results import Caution
 from backend import datasets
 from backend.web import current_owner
 from components.progress import shown_job, shown_result
+from components.slider import keep_live, setting_at
 from components.tables import to_csv
 from components.text import amount
 from pages.scan.views import charts, tables, words
@@ -44,16 +45,16 @@ def _cluster_map(shown: str) -> ClusterMap:
     Output("clusters", "selectedRows"),
     Output("cautions", "children"),
     Output("method", "children"),
-    Output("clusters", "columnDefs"),
+    *(Output(name, "columnDefs") for name in TABLES),
     Output("radius-stops", "data"),
     Output("radius", "max"),
     Output("radius", "marks"),
     Output("radius", "value"),
     Input("shown", "data"),
-    State("radius-sent", "data"),
+    State("radius", "value"),
     State("radius-stops", "data"),
 )
-def _show_search(shown: str, radius: float | None, before: Any) -> tuple[Any, ...]:
+def _show_search(shown: str, position: int, before: Any) -> tuple[Any, ...]:
     """Everything that the radius does not change."""
     result, sources = shown_result(shown, {}), shown_job(shown).request.sources
     table = sources["data"].id
@@ -71,7 +72,8 @@ def _show_search(shown: str, radius: float | None, before: Any) -> tuple[Any, ..
     ]
 
     radii = result.tables["radii"]["radius"].tolist()
-    if radius is None or (before and before["table"] != table):
+    radius = setting_at(position, before)
+    if radius is None or before.get("table", table) != table:
         radius = np.inf
     position = int(np.searchsorted(radii, radius, side="right")) - 1
     stops = {
@@ -86,25 +88,12 @@ def _show_search(shown: str, radius: float | None, before: Any) -> tuple[Any, ..
         [],
         [html.Li(notice) for notice in result.notices if isinstance(notice, Caution)],
         method,
-        tables.columns(result, "clusters"),
+        *(tables.columns(result, name) for name in TABLES),
         stops,
-        len(radii) - 1,
-        [{"value": i, "label": amount(radii[i])} for i in charts.round_stops(radii[:-1], 8)],
+        max(len(radii) - 1, 1),
+        {i: amount(radii[i]) for i in charts.round_stops(radii[:-1], 8)},
         position,
     )
-
-
-# While one radius is being drawn, later ones wait, and only the last is sent.
-clientside_callback(
-    ClientsideFunction("controls", "sendLive"),
-    Output("radius-sent", "data"),
-    Output("radius-text", "children"),
-    Input("radius", "value"),
-    Input("radius-stops", "data"),
-    Input("radius-busy", "data"),
-    State("radius-sent", "data"),
-    prevent_initial_call=True,
-)
 
 
 @callback(
@@ -113,50 +102,27 @@ clientside_callback(
     Output("map", "figure"),
     Output("profile", "figure"),
     Output("null", "figure"),
-    Output("clusters", "rowData"),
-    Input("shown", "data"),
-    Input("radius-sent", "data"),
+    *(Output(name, "rowData") for name in TABLES),
+    Input("radius", "value"),
+    Input("radius-stops", "data"),
     Input(LEVEL, "value"),
-    running=[(Output("radius-busy", "data"), True, False)],
+    Input("table", "value"),
+    State("shown", "data"),
 )
-def _show_radius(shown: str, radius: float | None, level: float) -> tuple[Any, ...]:
-    result = shown_result(shown, {"report_radius": radius, "level": level})
+def _show_radius(position: int, stops: Any, level: float, tab: str, shown: str) -> tuple[Any, ...]:
+    result = shown_result(shown, {"report_radius": setting_at(position, stops), "level": level})
     return (
         words.headline(result),
         words.finding(result),
         _cluster_map(shown).overlay(result),
         charts.score_by_radius(result),
         charts.null_distribution(result),
-        tables.rows(result, "clusters"),
+        # The long tables are sent only while they are in view.
+        *(tables.rows(result, name) if name in ("clusters", tab) else no_update for name in TABLES),
     )
 
 
-@callback(
-    Output("areas", "columnDefs"),
-    Output("areas", "rowData"),
-    Output("left_out", "columnDefs"),
-    Output("left_out", "rowData"),
-    Input("long-table", "data"),
-    prevent_initial_call=True,
-)
-def _show_long_table(wanted: dict[str, Any]) -> tuple[Any, ...]:
-    name = wanted["table"]
-    result = shown_result(wanted["shown"], {"report_radius": wanted["radius"]})
-    content = (tables.columns(result, name), tables.rows(result, name))
-    return (*content, no_update, no_update) if name == "areas" else (no_update, no_update, *content)
-
-
-# The long tables are fetched only while they are in view.
-clientside_callback(
-    """(table, shown, radius) =>
-        table === "clusters" ? dash_clientside.no_update : {table, shown, radius}""",
-    Output("long-table", "data"),
-    Input("table", "value"),
-    Input("shown", "data"),
-    Input("radius-sent", "data"),
-    prevent_initial_call=True,
-)
-
+keep_live("radius")
 clientside_callback(
     ClientsideFunction("map", "link"),
     Input("map-base", "data"),
@@ -171,11 +137,12 @@ clientside_callback(
     Input("download-table", "n_clicks"),
     State("table", "value"),
     State("shown", "data"),
-    State("radius-sent", "data"),
+    State("radius", "value"),
+    State("radius-stops", "data"),
     prevent_initial_call=True,
 )
-def _download(_clicks: int, name: str, shown: str, radius: float | None) -> Any:
+def _download(_clicks: int, name: str, shown: str, position: int, stops: Any) -> Any:
     if name not in TABLES:
         raise PreventUpdate
-    table = shown_result(shown, {"report_radius": radius}).tables[name]
+    table = shown_result(shown, {"report_radius": setting_at(position, stops)}).tables[name]
     return dcc.send_bytes(to_csv(table.drop(columns="track", errors="ignore")), f"{name}.csv")

@@ -10,6 +10,7 @@ from analysis import ScanSettings
 from components import controls, upload
 from components.cards import figure_card, grid
 from components.progress import status_bar
+from components.slider import live_slider
 from pages.scan.inputs import Form, PageState
 from pages.scan.outputs import TABLES
 
@@ -70,31 +71,7 @@ def _side(state: PageState, form: Form) -> html.Aside:
 
 
 def _results(state: PageState, form: Form) -> html.Div:
-    spec = controls.specs(ScanSettings)["report_radius"]
-    slider = html.Section(
-        [
-            html.Div(
-                [html.Span(spec["title"], className="eyebrow"), html.Strong(id="radius-text")],
-                className="readout",
-            ),
-            dmc.Slider(
-                id="radius",
-                min=0,
-                max=1,
-                value=1,
-                updatemode="drag",
-                label=None,
-                thumbLabel=spec["title"],
-                className="marked",
-                size="lg",
-            ),
-            html.P(spec["description"], className="help"),
-            dcc.Store(id="radius-stops"),
-            dcc.Store(id="radius-sent", data=state.radius),
-            dcc.Store(id="radius-busy", data=False),
-        ],
-        className="card live",
-    )
+    slider = live_slider("radius", controls.specs(ScanSettings)["report_radius"], state.radius)
     tabs = dmc.Tabs(
         [
             html.Div(
@@ -106,10 +83,9 @@ def _results(state: PageState, form: Form) -> html.Div:
                         "CSV",
                         id="download-table",
                         className="quiet",
-                        **{"aria-label": "Download this table as CSV"},
+                        **controls.attributes(aria_label="Download this table as CSV"),
                     ),
                     dcc.Download(id="download"),
-                    dcc.Store(id="long-table"),
                 ],
                 className="card-head",
             ),
@@ -136,7 +112,8 @@ def _results(state: PageState, form: Form) -> html.Div:
             "map",
             "Relative risk and clusters",
             is_map=True,
-            note="Solid outlines are significant. Borders are approximate, and a scan says nothing of the cause.",
+            note="Solid outlines are significant. Borders are approximate, "
+            "and a scan says nothing of the cause.",
         ),
         figure_card("profile", "Best score by radius"),
         figure_card("null", "Scores by chance"),

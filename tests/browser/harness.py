@@ -116,7 +116,8 @@ class ScanPage:
         self.input(name).fill(text)
         self.input(name).press("Enter")
 
-    def upload(self, key, path):
+    def upload(self, table, path):
+        key = f"{table}.file"
         self.reveal(key)
         with self.page.expect_file_chooser() as chooser:
             self.field(key).locator(".upload-button").click()

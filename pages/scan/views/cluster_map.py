@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from analysis.scan.select import grouped
 from components import choropleth
 from components.choropleth import Classes
 from components.drawing import Drawing
@@ -36,7 +37,8 @@ class ClusterMap:
         areas, left_out = result.tables["areas"], result.tables["left_out"]
         reasons = dict(zip(left_out["id"].tolist(), left_out["reason"].tolist(), strict=True))
         known = [
-            f"{amount(observed, 4)} observed, {amount(expected)} expected\nRelative risk {ratio(risk)}"
+            f"{amount(observed, 4)} observed, {amount(expected)} expected\n"
+            f"Relative risk {ratio(risk)}"
             for observed, expected, risk in areas[["observed", "expected", "relative_risk"]]
             .to_numpy()
             .tolist()
@@ -51,7 +53,7 @@ class ClusterMap:
 
     def overlay(self, result: Scan) -> Figure:
         number = np.append(result.tables["areas"]["cluster"].to_numpy(int, na_value=0), 0)[self.row]
-        groups = [np.flatnonzero(number == n) for n in result.tables["clusters"]["cluster"]]
+        groups = grouped(number, len(result.tables["clusters"]))
         clusters = drawn(result)
         clusters = clusters[
             np.array([len(members) > 0 for members in groups[: len(clusters)]], bool)
@@ -72,7 +74,7 @@ class ClusterMap:
         ]
         # A number sits on its outline's highest point, where it hides least. The best is on top.
         tops = np.reshape([line[np.nanargmax(line[:, 1])] for line in outlines[::-1]], (-1, 2))
-        traces.append(badges(*tops.T.tolist(), clusters["cluster"][::-1], colours[::-1]))
+        traces.append(badges(tops[:, 0], tops[:, 1], clusters["cluster"][::-1], colours[::-1]))
         return choropleth.overlay(self.drawing, traces, groups)
 
 

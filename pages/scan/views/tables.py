@@ -33,7 +33,8 @@ def columns(result: Scan, table: str) -> list[dict[str, Any]]:
 
 def rows(result: Scan, table: str) -> list[dict[str, Any]]:
     data = result.tables[table]
-    shown = data[list(FORMATS[table])]
+    found = grid_rows(data, FORMATS[table])
     if table == "clusters":
-        shown = shown.assign(colour=[series_colour(track) for track in data["track"]])
-    return grid_rows(shown)
+        for row, track in zip(found, data["track"].tolist(), strict=True):
+            row["colour"] = series_colour(track)
+    return found

@@ -29,7 +29,7 @@ def radius(result: Scan, value: float) -> str:
 
 def significant(result: Scan) -> int:
     """How many clusters are significant. They are the first ones."""
-    return int((result.tables["clusters"]["p_value"] <= result.settings.level).sum())
+    return int((result.tables["clusters"]["p_value"].to_numpy() <= result.settings.level).sum())
 
 
 def headline(result: Scan) -> str:

@@ -1,0 +1,46 @@
+// A live slider (see components/slider.py). Dash hears of it on release, as usual.
+// During a drag it also hears whenever it is idle, so figures follow the thumb as
+// fast as they can be drawn, and no requests pile up.
+window.dash_clientside = window.dash_clientside || {};
+window.dash_clientside.slider = {
+  follow(stops, id) {
+    const slider = document.getElementById(id);
+    const thumb = slider?.querySelector("[role=slider]");
+    if (!stops.labels || !document.querySelector(".live")) return;
+    // The slider's code loads on demand, and may not have arrived yet.
+    if (!thumb) return void setTimeout(() => dash_clientside.slider.follow(stops, id), 50);
+    const position = () => Number(thumb.getAttribute("aria-valuenow"));
+
+    const describe = () => {
+      const label = stops.labels[position()] ?? "";
+      slider.closest(".live").querySelector("output").textContent = label;
+      thumb.setAttribute("aria-valuetext", label);
+      dash_clientside.controls.remember({ [id]: stops.values[position()] });
+    };
+    slider.observer?.disconnect();
+    slider.observer = new MutationObserver(describe);
+    slider.observer.observe(thumb, { attributeFilter: ["aria-valuenow"] });
+    describe();
+
+    slider.onpointerdown = () => {
+      let sent = position();
+      const send = () => {
+        if (position() !== sent) dash_clientside.set_props(id, { value: (sent = position()) });
+      };
+      const timer = setInterval(() => document.querySelector("._dash-loading-callback") || send(), 30);
+      // The slider itself reports no release that is back where the drag began.
+      const start = sent;
+      slider.onlostpointercapture = () => {
+        clearInterval(timer);
+        if (position() === start) send();
+      };
+    };
+  },
+};
+
+// Dash's sliders cannot be given a name, so they take that of their wrapper.
+new MutationObserver(() => {
+  for (const thumb of document.querySelectorAll("[data-slider] [role=slider]:not([aria-label])")) {
+    thumb.setAttribute("aria-label", thumb.closest("[data-slider]").dataset.slider);
+  }
+}).observe(document.body, { childList: true, subtree: true });
