@@ -16,7 +16,7 @@ from analysis.errors import InputError
 from backend import jobs, runs
 from backend.web import current_owner
 
-PATIENCE = 0.25  # seconds that one request waits for the job to end
+PATIENCE = 0.25  # seconds that a request waits for the job to end; less than between polls
 
 
 def refused(error: InputError) -> dict[str, Any]:
@@ -35,7 +35,7 @@ def status_bar(shown: str | None) -> html.Div:
     )
     stores = [dcc.Store(id="job"), dcc.Store(id="shown", data=shown), dcc.Store(id="problem")]
     return html.Div(
-        [bar, *stores, dcc.Interval(id="poll", interval=100, max_intervals=0)],
+        [bar, *stores, dcc.Interval(id="poll", interval=400, max_intervals=0)],
         className="status-holder",
     )
 
@@ -67,7 +67,6 @@ def shown_result(shown: str | None, live: dict[str, Any]) -> Released[Any]:
     Input("cancel", "n_clicks"),
     State("shown", "data"),
     State("problem", "data"),
-    running=[(Output("poll", "disabled"), True, False)],
     prevent_initial_call=True,
 )
 def _follow(

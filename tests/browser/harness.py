@@ -26,7 +26,6 @@ def serving(command, data_dir, cwd=ROOT, port=None, env=None):
     """Start a server on loopback, and yield its address and its process."""
     port = port or free_port()
     environment = os.environ | {"EPILOUPE_DATA_DIR": str(data_dir)} | (env or {})
-    environment.pop("PYTHONPATH", None)
     arguments = [str(part).format(port=port) for part in command]
     process = subprocess.Popen(arguments, cwd=cwd, env=environment)
     address, deadline = f"http://127.0.0.1:{port}", time.monotonic() + 120

@@ -14,8 +14,6 @@ GUMBEL_BELOW_RANK = 10
 REFERENCES = (
     "Kulldorff M (1997). A spatial scan statistic. Communications in Statistics - Theory and "
     "Methods 26, 1481-1496.",
-    "Abrams AM, Kleinman K, Kulldorff M (2010). Gumbel based p-value approximations for spatial "
-    "scan statistics. International Journal of Health Geographics 9, 61.",
 )
 
 
