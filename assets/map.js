@@ -27,7 +27,7 @@
         this.base = base;
         this.shapes = base.paths.map((path) => path && new Path2D(path));
         this.features = base.paths.map((_, feature) => feature);
-        this.dot = Math.max(1.5, Math.min(7, 110 / Math.sqrt(base.paths.length)));
+        this.dot = Math.max(1.5, Math.min(7, 70 / Math.sqrt(base.paths.length)));
         this.drawn = null;
         this.writeLegend(base.legend);
       }

@@ -67,7 +67,7 @@ def overlay(drawing: Drawing, traces: list[dict[str, Any]], groups: list[np.ndar
         traces,
         xaxis=_spanning(west, east),
         yaxis=_spanning(south, north) | {"scaleanchor": "x"},
-        margin={"l": 0, "r": 0, "t": 0, "b": 0},
+        margin={"l": 0, "r": 0, "t": 22, "b": 0},
         modebar={"color": MUTED, "activecolor": ACCENT, "orientation": "v"},
         hovermode=False,
         dragmode="pan",

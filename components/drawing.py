@@ -1,11 +1,13 @@
 """Areas laid out on a plane, for the map: their outlines, and those of groups of them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 import shapely
+from scipy.spatial import KDTree
 
 from components.projection import choose_projection
 
@@ -70,6 +72,13 @@ class Drawing:
             *_edges(points, ring, feature),
         )
 
+    @cached_property
+    def dot_margin(self) -> float:
+        """Room around dots in an outline, small enough not to take in their neighbours."""
+        places = np.unique(self.centres, axis=0)
+        nearest = KDTree(places).query(places, k=[2])[0]
+        return min(DOT_MARGIN, float(np.median(nearest)) / 2)
+
     def outlines(self, groups: list[np.ndarray]) -> list[np.ndarray]:
         """For each group of features, the line around it, with NaN between its pieces."""
         label = np.full(len(self.ids) + 1, -1)  # the last stands for "outside the map"
@@ -84,7 +93,7 @@ class Drawing:
                 line = shapely.line_merge(shapely.multilinestrings(shapely.linestrings(edges)))
             else:  # dots: a hull, which unlike a circle is not centred on anyone's home
                 hull = shapely.multipoints(self.centres[members]).convex_hull
-                line = hull.buffer(DOT_MARGIN, quad_segs=6).boundary
+                line = hull.buffer(self.dot_margin, quad_segs=6).boundary
             points, piece = shapely.get_coordinates(shapely.get_parts(line), return_index=True)
             gaps = np.flatnonzero(np.diff(piece)) + 1
             outlines.append(np.insert(points, gaps, np.nan, axis=0))

@@ -12,7 +12,7 @@ ACCENT = "#2f8bad"
 INK, MUTED, GRID = "#1f2933", "#8794a1", "#e4e8ec"
 FONT = "system-ui, 'Segoe UI', Roboto, 'Helvetica Neue', Arial, sans-serif"
 # From Okabe and Ito's and Paul Tol's colour-blind-safe sets, leaving out the maps' red and blue.
-SERIES = ("#8f3fb0", "#009e73", "#e69f00", "#cc79a7", "#6c63d8", "#999933", "#44aa99", "#a6611a")
+SERIES = ("#aa4499", "#009e73", "#e69f00", "#332288", "#999933", "#882255", "#44aa99", "#cc79a7")
 
 
 def series_colour(index: int) -> str:
@@ -31,15 +31,21 @@ def axis(title: str, **options: Any) -> dict[str, Any]:
     } | options
 
 
-def badges(x: Any, y: Any, labels: Any, colours: Any, **options: Any) -> dict[str, Any]:
-    """Numbered discs, the same on every figure."""
+def badges(
+    x: Any, y: Any, labels: Any, colours: Any, above: Any = (), **options: Any
+) -> dict[str, Any]:
+    """Numbered discs, the same on every figure. Those marked in `above` stand off their points."""
+    marker = {"size": 20, "color": "white", "line": {"color": list(colours), "width": 3}}
+    if any(above):
+        marker |= {"angle": 180, "standoff": [19 * lifted for lifted in above]}
+        options["textposition"] = ["top center" if up else "middle center" for up in above]
     return {
         "type": "scatter",
         "mode": "markers+text",
         "x": list(x),
         "y": list(y),
         "text": [str(label) for label in labels],
-        "marker": {"size": 20, "color": "white", "line": {"color": list(colours), "width": 3}},
+        "marker": marker,
         "textfont": {"color": INK, "size": 12, "weight": 700},
         "cliponaxis": False,
         "showlegend": False,

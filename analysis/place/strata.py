@@ -13,11 +13,14 @@ JOINT = "\x1f"
 
 def strata_of(table: Table, covariates: tuple[str, ...]) -> pd.Series:
     """One label for each row's combination of covariates. Blanks are a level of their own."""
-    stratum = pd.Series("", index=table.data.index, dtype=str)
+    code, labels = np.zeros(len(table.data), np.int64), np.array([""], object)
     for column in covariates:
-        level = loose(table.text(column, "covariates"))
-        stratum += level.mask(level.isin(UNKNOWN), "unknown") + JOINT
-    return stratum
+        position, distinct = table.text(column, "covariates").factorize()
+        level = loose(pd.Series(distinct))
+        levels = (level.mask(level.isin(UNKNOWN), "unknown") + JOINT).to_numpy(object)
+        code, pairs = pd.factorize(code * len(levels) + position)
+        labels = labels[pairs // len(levels)] + levels[pairs % len(levels)]
+    return pd.Series(pd.array(labels, dtype=str).take(code))
 
 
 def expected_cases(

@@ -1,6 +1,7 @@
 """The choropleth of relative risk, with the clusters outlined and numbered."""
 
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -9,11 +10,13 @@ import pandas as pd
 from analysis.scan.select import grouped
 from components import choropleth
 from components.choropleth import Classes
-from components.drawing import Drawing
+from components.drawing import EXTENT, Drawing
 from components.figures import Figure, badges, series_colour
 from components.text import amount, ratio
 from pages.scan.views.charts import drawn
 from pages.scan.views.words import Scan, significant, summary
+
+SMALL = 0.06 * EXTENT
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,10 +75,26 @@ class ClusterMap:
             )
             for (colour, is_solid), each in reversed(styles.items())
         ]
-        # A number sits on its outline's highest point, where it hides least. The best is on top.
-        tops = np.reshape([line[np.nanargmax(line[:, 1])] for line in outlines[::-1]], (-1, 2))
-        traces.append(badges(tops[:, 0], tops[:, 1], clusters["cluster"][::-1], colours[::-1]))
+        traces += _numbers(outlines[::-1], clusters["cluster"].tolist()[::-1], colours[::-1])
         return choropleth.overlay(self.drawing, traces, groups)
+
+
+def _numbers(
+    outlines: list[np.ndarray], numbers: list[int], colours: list[str]
+) -> list[dict[str, Any]]:
+    """Each number sits on top of its outline, or points down at one that it would hide."""
+    x, y = np.reshape([line[np.nanargmax(line[:, 1])] for line in outlines], (-1, 2)).T
+    small = [bool((np.nanmax(line, 0) - np.nanmin(line, 0)).max() < SMALL) for line in outlines]
+    pointers = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": x[small].tolist(),
+        "y": y[small].tolist(),
+        "marker": {"symbol": "arrow-down", "size": 11, "color": list(compress(colours, small))},
+        "cliponaxis": False,
+        "showlegend": False,
+    }
+    return [pointers, badges(x.tolist(), y.tolist(), numbers, colours, small)]
 
 
 def _lines(outlines: list[np.ndarray], **line: Any) -> dict[str, Any]:

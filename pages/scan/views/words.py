@@ -48,7 +48,7 @@ def finding(result: Scan) -> str:
         text = f"No circle has {RATES[settings.direction]} compared with the rest of the map."
         return text + _wider(result, 0)
     top = clusters.iloc[0]
-    place = top["name"]
+    place = top["name"] if top["name"] != top["centre"] else f"area {top['name']}"
     if top["areas"] > 1:
         near = f"within {radius(result, top['radius'])} of" if top["radius"] else "at"
         place = f"{top['areas']:,} areas {near} {place}"

@@ -1,0 +1,46 @@
+"""Why areas are left out of an analysis or off its map, and the notices that say so."""
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import counted, listed
+from analysis.place.geography import Geography
+from analysis.results import Caution
+
+UNMATCHED = "Not found in the boundaries"
+PLACEHOLDER = "Placeholder coordinates (0, 0)"
+MISSING = "Suppressed or missing count"
+UNLISTED = "No row in the table of cases"
+EMPTY = "No population and no cases"
+
+
+def leave_out(areas: pd.DataFrame, which: pd.Series | np.ndarray, reason: str) -> None:
+    areas.loc[(areas["reason"] == "") & which, "reason"] = reason
+
+
+def account_left_out(areas: pd.DataFrame) -> list[str]:
+    notices: list[str] = []
+    for reason, group in areas[areas["reason"] != ""].groupby("reason", sort=False):
+        text = f"{reason}: left out {counted(len(group), 'area')} ({listed(group.index, 3)})"
+        amount = "cases" if reason in (UNMATCHED, PLACEHOLDER) else "population"
+        if share := group[amount].sum() / max(areas[amount].sum(), 1e-300):
+            percent = f"{share:.1%}" if share >= 0.001 else "under 0.1%"
+            text += f", with {percent} of the {amount}"
+        if reason == MISSING:
+            text += ". Suppressed counts are usually small, so the remaining rates lean high"
+        notices.append(text + "." if reason == EMPTY else Caution(text + "."))
+    return notices
+
+
+def account_unmapped(geography: Geography, index: pd.Index, areas: pd.DataFrame) -> list[str]:
+    absent = int((index.get_indexer(geography.shapes.index) < 0).sum())
+    text = f"No data for {counted(absent, 'area')} of the map, which are not counted as zero."
+    notices = [text] if absent else []
+    if len(bare := areas.index.difference(geography.shapes.index)):
+        notices.append(
+            Caution(
+                f"{UNMATCHED}: {counted(len(bare), 'area')} ({listed(bare, 3)}), analysed "
+                "by their coordinates but drawn without an outline."
+            )
+        )
+    return notices
