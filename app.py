@@ -11,7 +11,7 @@ from dash import _dash_renderer
 from analysis import __version__
 from analysis.reading.limits import MAX_FILE_BYTES
 from backend import config, jobs, web
-from components.shell import INDEX, shell
+from components.shell import INDEX, ROUTING, shell
 
 HERE = Path(__file__).parent
 
@@ -26,6 +26,7 @@ def create_app() -> dash.Dash:
         use_pages=True,
         pages_folder=str(HERE / "pages"),
         assets_folder=str(HERE / "assets"),
+        routing_callback_inputs=ROUTING,
         include_pages_meta=False,
         suppress_callback_exceptions=True,
         enable_mcp=False,

@@ -7,12 +7,15 @@ class InputError(ValueError):
     """Unusable data or settings. The message names the cause and the remedy.
 
     `control` is the setting or table that the message concerns, so that a page
-    can show it in the right place.
+    can show it in the right place. In Python it follows the message in brackets.
     """
 
     def __init__(self, message: str, control: str | None = None) -> None:
         super().__init__(message)
-        self.control = control
+        self.message, self.control = message, control
+
+    def __str__(self) -> str:
+        return self.message + (f" [{self.control}]" if self.control else "")
 
 
 def counted(number: int, noun: str) -> str:

@@ -27,8 +27,8 @@ class Example:
 EXAMPLES = {
     "north_carolina": Example(
         "Sudden infant deaths, North Carolina",
-        "Deaths and live births in 100 counties, 1974-78 and 1979-84. Cressie, Statistics for "
-        "Spatial Data, through the R package spData (CC0).",
+        "Deaths and live births in 100 counties, 1974-78; 1979-84 is in other columns. "
+        "Cressie, Statistics for Spatial Data, through the R package spData (CC0).",
         "north_carolina_sids.csv",
         {
             "id": "fips",

@@ -48,7 +48,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
             raise InputError(f"There is no setting '{name}'. The settings are {known}.")
         reason = error["msg"].replace("Input should", "It should")
         given = "blank" if error["input"] in (None, "") else shortened(repr(error["input"]))
-        raise InputError(f"{cls.model_fields[name].title} ('{name}') is {given}. {reason}.", name)
+        raise InputError(f"{cls.model_fields[name].title} is {given}. {reason}.", name)
 
     @classmethod
     def usable(cls, values: Mapping[str, Any]) -> dict[str, Any]:

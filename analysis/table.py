@@ -1,6 +1,6 @@
 """Taking columns from a user's table, with errors that name the column and the row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -23,7 +23,8 @@ class Table:
 
     data: pd.DataFrame
     name: str
-    file_rows: np.ndarray | None
+    rows: np.ndarray  # the number by which the user knows each row
+    row_word: str
 
     @classmethod
     def of(cls, source: object, key: str) -> Self:
@@ -31,7 +32,14 @@ class Table:
         data, rows = (source.data, source.rows) if isinstance(source, Upload) else (source, None)
         if not isinstance(data, pd.DataFrame) or data.empty:
             raise InputError(f"The {name} is missing or empty. Give a table with rows.", key)
-        return cls(data.rename(columns=str).reset_index(drop=True), name, rows)
+        data = data.rename(columns=str).reset_index(drop=True)
+        if rows is None:
+            return cls(data, name, np.arange(1, len(data) + 1), "data row")
+        return cls(data, name, rows, "row")
+
+    def without(self, dropped: np.ndarray) -> Self:
+        data = self.data[~dropped].reset_index(drop=True)
+        return replace(self, data=data, rows=self.rows[~dropped])
 
     def find(self, column: str | None) -> list[str]:
         """The headings that `column` may mean: itself, or else itself in another case."""
@@ -80,9 +88,7 @@ class Table:
         if not len(rows):
             return
         first = rows[0]
-        where = (
-            f"data row {first + 1}" if self.file_rows is None else f"row {self.file_rows[first]}"
-        )
+        where = f"{self.row_word} {self.rows[first]}"
         if value := as_text(self.column(column, role).iloc[[first]])[0]:
             where += f" ('{shortened(value)}')"
         if len(rows) > 1:

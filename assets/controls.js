@@ -23,11 +23,14 @@ window.dash_clientside.controls = {
       .map((id, i) => [id.setting, values[i]])
       .filter(([, value]) => value != null && value.length !== 0);
     document.querySelector(".side")?.classList.toggle("confirmed", confirmed);
+    if (!confirmed && dash_clientside.callback_context.triggered.some((t) => t.prop_id === "dataset.data")) {
+      scrollTo(0, 0); // to the preview of the new file
+    }
     const settings = Object.fromEntries(given);
     dash_clientside.controls.remember({ sources: dataset.sources, settings, confirmed, shown });
   },
 
-  // Keep part of the page's state in its address, for a reload to restore.
+  // Keep part of the page's state in its address, for a reload, and for coming back.
   remember(part) {
     const page = document.querySelector(".workbench");
     if (!page) return;
@@ -35,8 +38,11 @@ window.dash_clientside.controls = {
     // Browsers limit how often the address may change, which a drag would exceed.
     clearTimeout(page.timer);
     page.timer = setTimeout(() => {
-      const query = new URLSearchParams({ state: JSON.stringify(page.state) });
-      if (page.isConnected) history.replaceState(history.state, "", `?${query}`);
+      if (!page.isConnected) return;
+      const state = JSON.stringify(page.state);
+      history.replaceState(history.state, "", `?${new URLSearchParams({ state })}`);
+      const others = JSON.parse(sessionStorage.getItem("left-at"));
+      dash_clientside.set_props("left-at", { data: { ...others, [location.pathname]: state } });
     }, 150);
   },
 };

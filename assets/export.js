@@ -1,29 +1,48 @@
-// Figures are downloaded from the browser, on white, under their title and the dataset's.
+// Figures are downloaded from the browser, on white, with the finding above them and
+// their source, notes and cautions below.
 document.addEventListener("click", (event) => {
   const format = event.target.dataset?.export;
   if (!format) return;
   const card = event.target.closest("[data-figure]");
   const graph = card.querySelector(".js-plotly-plot");
-  // Plotly reads tags and entities in titles.
-  const plain = (node) =>
-    (node?.textContent ?? "").replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+  const map = card.querySelector(".plot").areaMap;
+  const [width, height] = map ? [1280, 720] : [960, 540];
+
+  const text = (selector, within = document) => within.querySelector(selector)?.textContent ?? "";
+  // Plotly reads tags and entities in text, and does not wrap it.
+  const plain = (line) => line.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+  const wrapped = (line) => line.match(new RegExp(`\\S.{0,${Math.floor(width / 7)}}(?=\\s|$)|\\S+`, "g")) ?? [];
+  const caption = [
+    `${text("#dataset-title")} · ${text("#dataset-size")}`,
+    text(".help", card),
+    ...[...document.querySelectorAll("#cautions li")].map((caution) => caution.textContent),
+  ].flatMap(wrapped);
 
   const figure = structuredClone({ data: graph.data, layout: graph.layout });
-  const map = card.querySelector(".plot").areaMap;
   map?.addTo(figure);
+  const { margin } = figure.layout;
+  const below = margin.b + 14;
   Object.assign(figure.layout, {
     paper_bgcolor: "white",
-    margin: { ...figure.layout.margin, t: 80 },
+    margin: { ...margin, t: 100, b: below + 16 * caption.length + 12 },
     title: {
-      text: plain(card.querySelector("h3")),
-      subtitle: {
-        text: ["dataset-title", "headline"].map((id) => plain(document.getElementById(id))).join(". "),
-      },
-      x: 0.02,
+      text: plain(text("#headline")),
+      subtitle: { text: plain(text("h3", card)) },
+      x: 20 / width,
+      y: 1 - 32 / height,
       xanchor: "left",
     },
+    annotations: [
+      {
+        text: caption.map(plain).join("<br>"),
+        font: { size: 12 },
+        showarrow: false,
+        align: "left",
+        ...{ xref: "paper", x: 0, xanchor: "left", xshift: 20 - margin.l },
+        ...{ yref: "paper", y: 0, yanchor: "top", yshift: -below },
+      },
+    ],
   });
-  const [width, height] = map ? [1280, 720] : [900, 506];
   const scale = format === "png" ? 2 : 1;
   Plotly.downloadImage(figure, { format, width, height, scale, filename: card.dataset.figure });
 });

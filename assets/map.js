@@ -26,7 +26,9 @@
       if (base !== this.base) {
         this.base = base;
         this.shapes = base.paths.map((path) => path && new Path2D(path));
-        this.features = base.paths.map((_, feature) => feature);
+        // Polygons first, then dots from low to high, so that cases are not painted over.
+        const layer = (feature) => (base.paths[feature] ? -1 : base.classes[feature]);
+        this.features = base.paths.map((_, feature) => feature).sort((a, b) => layer(a) - layer(b));
         this.dot = Math.max(1.5, Math.min(7, 70 / Math.sqrt(base.paths.length)));
         this.drawn = null;
         this.writeLegend(base.legend);
@@ -80,7 +82,8 @@
       context.globalAlpha = chosen.length ? 0.25 : 1;
       this.paint(this.features, view);
       context.globalAlpha = 1;
-      this.paint(chosen, view);
+      const selected = new Set(chosen);
+      this.paint(this.features.filter((feature) => selected.has(feature)), view);
       canvas.dataset.highlighted = chosen.length;
     }
 

@@ -78,7 +78,7 @@ def _concerning(key: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(str(error), f"{key}.{error.control or 'file'}") from error
+        raise InputError(error.message, f"{key}.{error.control or 'file'}") from error
 
 
 @lru_cache

@@ -187,7 +187,7 @@ class _Attempt:
         except Cancelled:
             pass
         except InputError as error:
-            self._update(state="failed", message=str(error), control=error.control)
+            self._update(state="failed", message=error.message, control=error.control)
         except Exception:
             if threading.main_thread().is_alive():  # at shutdown, leave it to the next server
                 log.exception("Job %s failed", self.job_id)

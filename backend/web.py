@@ -71,7 +71,7 @@ def _upload(kind: str) -> ResponseReturnValue:
     try:
         file = uploads.store(current_owner(), kind, request.args.get("name", ""), request.stream)
     except InputError as error:
-        return {"error": str(error)}, 415
+        return {"error": error.message}, 415
     except RequestEntityTooLarge:
         return {"error": TOO_LARGE}, 413
     return {"id": file.id}, 201

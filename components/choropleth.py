@@ -28,11 +28,20 @@ LEFT_OUT, NO_DATA = ("Left out", "#8d949b"), ("No data", "rgba(150,158,166,0.22)
 class Classes:
     """Each feature's class, as an index into `legend`, a list of (label, colour)."""
 
+    title: str
     index: np.ndarray
     legend: list[tuple[str, str]]
 
     @classmethod
-    def of_ratios(cls, ratios: np.ndarray, left_out: np.ndarray) -> Self:
+    def of_people(cls, cases: np.ndarray, left_out: np.ndarray) -> Self:
+        """For locations of a person or two, whose own risk means nothing."""
+        index = np.where(np.isnan(cases), 2 + ~left_out, cases > 0)
+        return cls(
+            "", index, [("Control", DIVERGING[1]), ("Case", DIVERGING[-1]), LEFT_OUT, NO_DATA]
+        )
+
+    @classmethod
+    def of_ratios(cls, title: str, ratios: np.ndarray, left_out: np.ndarray) -> Self:
         """Classes around 1: the narrowest set whose inner classes hold most areas."""
         known = ratios[~np.isnan(ratios)]
         for breaks in RATIO_BREAKS:
@@ -41,20 +50,20 @@ class Classes:
         inner = [f"{a:g}–{b:g}" for a, b in zip(breaks, breaks[1:], strict=False)]
         labels = [f"Under {breaks[0]:g}", *inner, f"{breaks[-1]:g} or more"]
         index = np.where(np.isnan(ratios), len(labels) + ~left_out, np.digitize(ratios, breaks))
-        return cls(index, [*zip(labels, DIVERGING, strict=True), LEFT_OUT, NO_DATA])
+        return cls(title, index, [*zip(labels, DIVERGING, strict=True), LEFT_OUT, NO_DATA])
 
 
 def base_layer(
-    drawing: Drawing, classes: Classes, title: str, names: Sequence[str], details: Sequence[str]
+    drawing: Drawing, classes: Classes, names: Sequence[str], details: Sequence[str]
 ) -> dict[str, Any]:
     """What the canvas draws, and its legend. `names` and `details` show, as text, on hover."""
-    listed = sorted({*classes.index.tolist(), *range(len(DIVERGING))})
+    listed = sorted({*classes.index.tolist(), *range(len(classes.legend) - 2)})
     return {
         "paths": drawing.paths,
         "boxes": drawing.boxes.ravel().tolist(),
         "classes": classes.index.tolist(),
         "colours": [colour for _, colour in classes.legend],
-        "legend": {"title": title, "keys": [classes.legend[number] for number in listed]},
+        "legend": {"title": classes.title, "keys": [classes.legend[number] for number in listed]},
         "names": list(names),
         "details": list(details),
     }
@@ -67,7 +76,7 @@ def overlay(drawing: Drawing, traces: list[dict[str, Any]], groups: list[np.ndar
         traces,
         xaxis=_spanning(west, east),
         yaxis=_spanning(south, north) | {"scaleanchor": "x"},
-        margin={"l": 0, "r": 0, "t": 22, "b": 0},
+        margin={"l": 0, "r": 28, "t": 22, "b": 0},
         modebar={"color": MUTED, "activecolor": ACCENT, "orientation": "v"},
         hovermode=False,
         dragmode="pan",

@@ -20,7 +20,7 @@ PATIENCE = 0.25  # seconds that a request waits for the job to end; less than be
 
 
 def refused(error: InputError) -> dict[str, Any]:
-    return {"error": str(error), "control": error.control}
+    return {"error": error.message, "control": error.control}
 
 
 def status_bar(shown: str | None) -> html.Div:

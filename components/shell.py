@@ -7,6 +7,8 @@ import dash
 import dash_mantine_components as dmc
 from dash import dcc, html
 
+ROUTING: dict[str, Any] = {"left_at": dash.State("left-at", "data")}
+"""Layouts get the state in which this tab left each page, by path."""
 GROUPS = ("Place", "Time", "People", "Simulation")
 INDEX = """<!DOCTYPE html>
 <html lang="en">
@@ -68,5 +70,7 @@ def shell() -> dmc.MantineProvider:
         className="top",
     )
     return dmc.MantineProvider(
-        [header, html.Main(dash.page_container)], theme=THEME, defaultColorScheme="auto"
+        [header, html.Main(dash.page_container), dcc.Store(id="left-at", storage_type="session")],
+        theme=THEME,
+        defaultColorScheme="auto",
     )

@@ -117,6 +117,8 @@ def _update_pickers(*_: Any) -> tuple[list[Any], list[Any]]:
     if not value:
         raise PreventUpdate
     if "uploaded" in event:
+        if event["uploaded"] == "data" and chosen["data"] not in EXAMPLES:
+            chosen["population"] = None  # it belonged to the table before
         chosen[event["uploaded"]] = value
     elif (doomed := chosen[event["delete"]]) and doomed not in EXAMPLES:
         jobs.delete_upload(current_owner(), doomed)

@@ -99,6 +99,13 @@ def test_the_finding_gives_the_numbers_and_does_not_overclaim():
     weak = planar([7, 5, 5, 5, 5])()
     assert words.headline(weak) == "No significant cluster of high rates"
     assert "Chance alone could well produce this" in words.finding(weak)
+    strict = planar([30, 5, 5, 5, 5])(level=0.0001)
+    assert words.finding(strict).endswith("more replicates to reach a p-value of 0.0001.")
+    mixed = planar([60, 20, 20, 20, 0], direction="both", max_radius=0.5)()
+    assert (
+        words.headline(mixed)
+        == "2 significant clusters, 1 high and 1 low within a radius of 0.5 units"
+    )
     spread = planar([14] * 6 + [8] * 14)
     assert "A wider radius does show" in words.finding(spread(report_radius=0))
 

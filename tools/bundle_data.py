@@ -53,6 +53,16 @@ def world(folder: Path) -> None:
     frame["iso_alpha2"] = [each.alpha_2 if each else "" for each in known]
     frame["iso_alpha3"] = [each.alpha_3 if each else "" for each in known]
     frame.loc[frame["name"] == "Kosovo", ["iso_alpha2", "iso_alpha3"]] = ["XK", "XKX"]
+    frame["name"] = [
+        getattr(each, "common_name", each.name) if each and "." in name else name
+        for each, name in zip(known, frame["name"], strict=True)
+    ]
+    frame["name"] = frame["name"].replace(
+        {
+            "United States of America": "United States",
+            "Congo, The Democratic Republic of the": "Democratic Republic of the Congo",
+        }
+    )
     frame["geometry"] = [cut_at_date_line(shape) for shape in frame.geometry]
     boundaries = Boundaries.of(frame.set_crs(LON_LAT))
     # Overseas parts would pull a country's centre into the sea.

@@ -1,5 +1,6 @@
 """The columns of cases and of people at risk, row by row."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,8 +8,11 @@ import pandas as pd
 
 from analysis.errors import InputError, counted, listed
 from analysis.place.settings import AreaSettings
-from analysis.place.strata import strata_of
+from analysis.place.strata import is_unknown, strata_of
+from analysis.results import Caution
 from analysis.table import Table
+
+FEW_CASES = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +29,7 @@ class Amounts:
         """Sums, missing where any row of the area is, or where it has none."""
         return pd.Series(self.values).groupby(self.ids).sum(skipna=False).reindex(ids)
 
-    def by_stratum(self, ids: pd.Index, covariates: tuple[str, ...]) -> pd.DataFrame:
+    def by_stratum(self, ids: pd.Index, covariates: Sequence[str]) -> pd.DataFrame:
         strata = strata_of(self.table, covariates)
         rows = pd.DataFrame(
             {"area": ids.get_indexer(self.ids), "stratum": strata, "value": self.values}
@@ -51,12 +55,12 @@ def read_ids(table: Table, column: str | None, role: str) -> pd.Series:
 
 
 def read_at_risk(
-    source: object, table: Table, ids: pd.Series, settings: AreaSettings, people: bool
+    apart: Table | None, table: Table, ids: pd.Series, settings: AreaSettings, people: bool
 ) -> Amounts:
     """The population, from the column and the table that the settings point to."""
     allowed = ("controls", "population") if people else ("population", "expected")
     given = [role for role in ("population", "expected", "controls") if getattr(settings, role)]
-    either = f"'{allowed[0]}' or '{allowed[1]}'"
+    either = "controls or a population" if people else "a population or expected cases"
     if people and settings.covariates:
         raise InputError(
             "The Bernoulli model cannot adjust for covariates. Use the Poisson model with "
@@ -70,7 +74,8 @@ def read_at_risk(
     if len(given) != 1 or given[0] not in allowed:
         model = "Bernoulli" if people else "Poisson"
         raise InputError(
-            f"The {model} model needs one column for those at risk: choose either {either}.",
+            f"The {model} model needs one column for those at risk: choose {either}."
+            + " For cases and controls, choose the Bernoulli model." * (not people),
             given[-1] if given else allowed[0],
         )
     role, column = given[0], getattr(settings, given[0])
@@ -80,13 +85,13 @@ def read_at_risk(
             "population instead.",
             "covariates",
         )
-    if source is not None and role != "controls":
+    if apart is not None and role != "controls":
         if settings.id is None:
-            raise InputError("Choose the area id ('id') that joins the two tables.", "id")
-        table = Table.of(source, "population")
+            raise InputError("Choose the area id that joins the two tables.", "id")
+        table = apart
         ids = read_ids(table, settings.population_id or settings.id, "population_id")
-    elif source is not None:
-        raise InputError("Give controls in the table of cases, or choose 'population'.", role)
+    elif apart is not None:
+        raise InputError("Give controls in the table of cases, or choose a population.", role)
     elif column == settings.cases:
         raise InputError(f"Column '{column}' is chosen for the cases too. Choose another.", role)
     values = table.amounts(column, role)
@@ -114,3 +119,24 @@ def account_repeats(people: pd.DataFrame, at_risk: Amounts) -> list[str]:
             )
     merged = counted(len(people) - len(sizes), "further row")
     return [f"Added up {merged} of '{at_risk.column}' with the same area and stratum."]
+
+
+def check_strata(cases: pd.DataFrame, people: pd.DataFrame, source: Amounts) -> list[str]:
+    """Cases need people of their own area and stratum. A census can miss a few, but no more."""
+    keys = ["area", "stratum"]
+    rows = cases[cases["value"] > 0]
+    found = rows.groupby(keys)["value"].transform("sum")
+    at_risk = people.groupby(keys)["value"].sum().reindex(pd.MultiIndex.from_frame(rows[keys]))
+    stray = ~(at_risk.to_numpy() > 0) & ~is_unknown(rows["stratum"])
+    source.table.refuse(
+        source.ids.index.isin(rows.index[stray & (found > FEW_CASES)]),
+        source.column,
+        "population",
+        "has cases, but their area has no population in that stratum,",
+        "Add the missing population, or merge strata.",
+    )
+    text = (
+        f"Cases in {counted(int(stray.sum()), 'row')} belong to a stratum that has no population "
+        "in their area. They are counted, but add nothing to what is expected there."
+    )
+    return [Caution(text)] if stray.any() else []

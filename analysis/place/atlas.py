@@ -20,7 +20,7 @@ HINTS = {
     "us_states": {"fips", "state", "statefp"},
     "world": {"iso", "country"},
 }
-ENOUGH = 0.8
+ENOUGH, ENOUGH_WITH_HINT = 0.8, 0.6
 
 
 @cache
@@ -39,8 +39,10 @@ def recognise(ids: pd.Series, column: str) -> tuple[str, float] | None:
     for name in ATLASES:
         hinted = bool(HINTS[name].intersection(words(column)))
         if hinted or not short:
-            fits.append((float(match_rates(ids, atlas(name)).max()), hinted, name))
-    fits = sorted((fit for fit in fits if fit[0] >= ENOUGH), reverse=True)
+            share = float(match_rates(ids, atlas(name)).max())
+            if share >= (ENOUGH_WITH_HINT if hinted and not short else ENOUGH):
+                fits.append((share, hinted, name))
+    fits.sort(reverse=True)
     if not fits or (len(fits) > 1 and fits[0][:2] == fits[1][:2]):
         return None
     return fits[0][2], fits[0][0]

@@ -9,6 +9,7 @@ from analysis.place.atlas import atlas
 from analysis.place.boundaries import Boundaries
 from analysis.place.settings import AreaSettings
 from analysis.reading.cells import words
+from analysis.results import Caution
 from analysis.table import Table
 
 LATITUDE = {"lat", "latitude", "intptlat", "breitengrad"}
@@ -47,7 +48,46 @@ def read_points(
         remedy = "Give each area one location, or each location an id of its own."
         table.refuse(values != values[first], column, role, problem, remedy)
         points[axis] = values
+    if roles == ("lon", "lat"):
+        table.refuse(
+            _slipped(*points.to_numpy().T),
+            settings.lon or "",
+            "lon",
+            "puts an area far from all the others",
+            "Its latitude and longitude look swapped, or one has the wrong sign.",
+        )
     return points[~points.index.duplicated()]
+
+
+def _slipped(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+    """Points far from the rest that a swap or a change of sign would put among them."""
+
+    def offsets(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        return np.abs([(x - np.median(lon) + 180) % 360 - 180, y - np.median(lat)])
+
+    away = offsets(lon, lat)
+    reach = 1.5 * np.quantile(away, 0.8, axis=1, method="lower", keepdims=True) + 0.5
+    mendable = [
+        (offsets(x, y) <= reach).all(axis=0) for x, y in ((lat, lon), (-lon, lat), (lon, -lat))
+    ]
+    return (away > 3 * reach + 5).any(axis=0) & np.any(mendable, axis=0) & ((lon != 0) | (lat != 0))
+
+
+def look_like_degrees(x: np.ndarray, y: np.ndarray, boundaries: Boundaries | None) -> bool:
+    """Whether planar coordinates, read as degrees, fall on the boundaries or on land."""
+    if not ((np.abs(x) <= 180).all() and (np.abs(y) <= 90).all() and (x % 1).any()):
+        return False
+    step = len(x) // 200 + 1
+    return _share_near(x[::step], y[::step], boundaries) >= 0.95
+
+
+def doubt_planar(areas: pd.DataFrame, boundaries: Boundaries | None) -> list[str]:
+    text = (
+        "X and Y are taken as planar, but look like longitude and latitude. If they are, choose "
+        "them as such: circles in degrees are not round on the ground."
+    )
+    suspect = look_like_degrees(areas["x"].to_numpy(), areas["y"].to_numpy(), boundaries)
+    return [Caution(text)] if suspect else []
 
 
 def refuse_swapped(

@@ -8,14 +8,15 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import InputError, counted, listed
-from analysis.place.amounts import Amounts, account_repeats, read_at_risk, read_ids
-from analysis.place.coordinates import coordinate_roles, read_points, refuse_swapped
+from analysis.place.amounts import Amounts, account_repeats, check_strata, read_at_risk, read_ids
+from analysis.place.coordinates import coordinate_roles, doubt_planar, read_points, refuse_swapped
 from analysis.place.geography import Geography, find_geography
 from analysis.place.join import respell
 from analysis.place.left_out import (
     EMPTY,
     MISSING,
     PLACEHOLDER,
+    TOTAL,
     UNLISTED,
     UNMATCHED,
     account_left_out,
@@ -23,7 +24,8 @@ from analysis.place.left_out import (
     leave_out,
 )
 from analysis.place.settings import AreaSettings
-from analysis.place.strata import expected_cases
+from analysis.place.strata import counterpart, expected_cases
+from analysis.place.totals import is_total, without_margins
 from analysis.table import Table
 
 MAX_CASES = 1_000_000_000
@@ -48,17 +50,22 @@ def area_counts(
     data: Mapping[str, object], settings: AreaSettings, *, people: bool = False
 ) -> AreaCounts:
     """Join, check and add up the tables. With `people`, cases are among the population."""
-    table = Table.of(data.get("data"), "data")
+    table, notices = without_margins(Table.of(data.get("data"), "data"), settings.cases, "cases")
+    apart = None
+    if data.get("population") is not None:
+        apart = Table.of(data["population"], "population")
+        apart, more = without_margins(apart, settings.population or settings.expected, "population")
+        notices += more
     roles = coordinate_roles(settings)
     if settings.cases is None:
-        raise InputError("Choose the column that holds the number of cases ('cases').", "cases")
+        raise InputError("Choose the column that holds the number of cases.", "cases")
     ids = read_ids(table, settings.id, "id")
-    at_risk = read_at_risk(data.get("population"), table, ids, settings, people)
+    at_risk = read_at_risk(apart, table, ids, settings, people)
     if at_risk.table is not table:
         ids = respell(ids, at_risk.ids).fillna(ids)
     named = pd.concat([ids, at_risk.ids]) if settings.unlisted == "zero" else ids
     geography = find_geography(named, data.get("boundaries"), settings, roles is not None)
-    matched, notices = np.nan, []
+    matched = np.nan
     if geography:
         matched, account = geography.match(named)
         notices.append(account)
@@ -71,6 +78,7 @@ def area_counts(
     areas["name"] = _names(cases, settings, geography, index)
     areas["reason"] = ""
     _settle_unlisted(areas, ids, settings)
+    leave_out(areas, is_total(areas), TOTAL)
     spherical = _locate(areas, [cases, at_risk], settings, roles, geography)
     leave_out(areas, areas["cases"].isna(), MISSING)
 
@@ -94,18 +102,35 @@ def area_counts(
     areas = areas[areas["reason"] == ""].drop(columns="reason")
     _refuse_unusable(areas, cases, left_out)
 
-    strata = [rows.by_stratum(areas.index, settings.covariates) for rows in (cases, at_risk)]
-    areas["expected"], unknown = expected_cases(strata[0], strata[1], len(areas))
-    notices += account_repeats(strata[1], at_risk) + unknown
+    notices += _standardise(areas, cases, at_risk, settings.covariates)
     if at_risk.role == "cases":
         notices.append("Each row is taken as one person: 1 for a case, 0 for a control.")
     if at_risk.role == "expected":
         notices += _account_rescaling(areas)
         areas["population"] = np.nan
+    if roles == ("x", "y"):
+        notices += doubt_planar(areas, geography.boundaries if geography else None)
     if geography:
         notices += account_unmapped(geography, index, areas)
     shapes = geography.shapes if geography else None
     return AreaCounts(areas.reset_index(), spherical, left_out, shapes, matched, notices)
+
+
+def _standardise(
+    areas: pd.DataFrame, cases: Amounts, at_risk: Amounts, covariates: tuple[str, ...]
+) -> list[str]:
+    """Add `expected`, and return the notices that go with it."""
+    theirs = [counterpart(name, cases.table, at_risk.table) for name in covariates]
+    notices = [
+        f"Took '{other}' in the population table as '{name}'."
+        for name, other in zip(covariates, theirs, strict=True)
+        if name != other
+    ]
+    case_rows = cases.by_stratum(areas.index, covariates)
+    people = at_risk.by_stratum(areas.index, theirs)
+    areas["expected"], unknown = expected_cases(case_rows, people, len(areas))
+    stray = check_strata(case_rows, people, cases) if covariates else []
+    return notices + account_repeats(people, at_risk) + unknown + stray
 
 
 def _names(
@@ -131,7 +156,7 @@ def _settle_unlisted(areas: pd.DataFrame, ids: pd.Series, settings: AreaSettings
         raise InputError(
             f"The population table has {counted(int(unlisted.sum()), 'area')} with no row of "
             f"cases ({listed(areas.index[unlisted], 3)}). Say whether they had no cases or "
-            "should be left out ('unlisted': 'zero' or 'leave_out').",
+            "should be left out.",
             "unlisted",
         )
 

@@ -48,9 +48,7 @@ def find_geography(
     if source is None and name is None and located:
         return None
     if settings.id is None:
-        raise InputError(
-            "Choose the column of area ids ('id'), or else columns of coordinates.", "id"
-        )
+        raise InputError("Choose the column of area ids, or else columns of coordinates.", "id")
     if source is not None:
         boundaries = source if isinstance(source, Boundaries) else Boundaries.of(source)
     elif chosen := name or (recognise(ids, settings.id) or [None])[0]:
@@ -58,16 +56,24 @@ def find_geography(
     else:
         raise InputError(
             f"The areas in '{settings.id}' cannot be placed. Add boundaries, choose a built-in "
-            "map ('atlas'), or choose columns of coordinates.",
+            "map, or choose columns of coordinates.",
             "atlas",
         )
     attribute = id_attribute(ids, settings.id, boundaries, None if name else settings.boundary_id)
     keys = boundaries.attributes[attribute]
     names = [column for column in boundaries.attributes if "name" in words(column)]
     shapes = boundaries.shapes.assign(name=boundaries.attributes[names[0]] if names else keys)
+    distinct = ids.drop_duplicates()
+    used = keys.isin(respell(distinct, keys).dropna())
     if name:
-        used = keys.isin(respell(ids.drop_duplicates(), keys).dropna())
         shapes = shapes[surroundings(name, used)]
+    elif 2 * (found := keys[used].nunique()) < min(len(distinct), keys.nunique()):
+        raise InputError(
+            f"Only {found:,} of the {len(distinct):,} values of '{settings.id}' are found in the "
+            "boundaries, which seem to be of other areas. Choose another column, or "
+            "other boundaries.",
+            "id",
+        )
     label = f"the built-in map, {ATLASES[name]}" if name else f"'{attribute}' in the boundaries"
     return Geography(_by_id(shapes, keys[shapes.index], boundaries.spherical), boundaries, label)
 

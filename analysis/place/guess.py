@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.place.atlas import recognise
+from analysis.place.atlas import atlas, recognise
 from analysis.place.boundaries import Boundaries
-from analysis.place.coordinates import LATITUDE, LONGITUDE
+from analysis.place.coordinates import LATITUDE, LONGITUDE, look_like_degrees
 from analysis.place.join import match_rates, respell
 from analysis.reading.cells import CODE_WORDS, is_number, words
 from analysis.table import as_text
@@ -28,7 +28,7 @@ NUMERIC_ROLES = {
         *("numerator", "fälle", "casos", "n"),
     ],
 }
-NOT_COUNTS = {"rate", "percent", "ratio", "density", "lower", "upper", "cumulative"}
+NOT_COUNTS = {"rate", "per", "pct", "percent", "ratio", "density", "lower", "upper", "cumulative"}
 PLACES = {"area", "county", "state", "country", "region", "district", "location", "municipality"}
 STRATA = {"age", "agegroup", "agegrp", "sex", "gender", "race", "ethnicity"}
 SAMPLE = 2000
@@ -61,9 +61,29 @@ def guess_roles(
     if "id" in roles:
         roles |= _guess_from_id(data, population, labels, roles)
     if "cases" not in roles:
-        spare = [name for name in data.select_dtypes("number") if name not in roles.values()]
+        spare = [
+            name
+            for name in data.select_dtypes("number")
+            if name not in roles.values() and not NOT_COUNTS.intersection(words(name))
+        ]
         roles |= {"cases": spare[0]} if len(spare) == 1 else {}
+    outlines = atlas(roles["atlas"]) if "atlas" in roles else boundaries
+    if (
+        outlines
+        and outlines.spherical
+        and {roles.get("x"), roles.get("y")} <= {*data.select_dtypes("number")}
+    ):
+        points = data[[roles["x"], roles["y"]]].dropna().to_numpy(float)
+        if look_like_degrees(points[:, 0], points[:, 1], outlines):
+            roles["lon"], roles["lat"] = roles.pop("x"), roles.pop("y")
     return roles
+
+
+def guess_model(data: pd.DataFrame, roles: dict[str, Any]) -> str:
+    """Bernoulli for cases with controls, or for a row per person marked 1 or 0."""
+    alone = "cases" in roles and not {"population", "expected"} & {*roles}
+    people = "controls" in roles or (alone and data[roles["cases"]].dropna().isin([0, 1]).all())
+    return "bernoulli" if people else "poisson"
 
 
 def _is_fractional(values: pd.Series) -> bool:
@@ -79,7 +99,7 @@ def _guess_numeric(table: pd.DataFrame) -> dict[str, Any]:
     roles: dict[str, Any] = {}
     for role, hints in NUMERIC_ROLES.items():
         fitting = [
-            (hints.index(word), len(found), position, name)
+            (hints.index(word), "total" not in found, len(found), position, name)
             for position, (name, found) in enumerate(headings.items())
             for word in found
             if word in hints and name not in roles.values()
@@ -115,7 +135,12 @@ def _guess_id(
             name: match_rates(labels[name], boundaries).max() * len(labels[name])
             for name in plausible or labels
         }
-        if max(matched.values(), default=0) > 1:
+        matched = {
+            name: found
+            for name, found in matched.items()
+            if found > 1 and 2 * found >= min(len(labels[name]), len(boundaries.shapes))
+        }
+        if matched:
             return {"id": max(matched, key=lambda name: (matched[name], coded(name)))}
     if not plausible:
         return {}
@@ -156,7 +181,7 @@ def _guess_from_id(
         guessed["covariates"] = [
             name
             for name, values in labels.items()
-            if STRATA.intersection(words(name)) and len(values) > 1 and name.casefold() in shared
+            if STRATA.intersection(words(name)) and len(values) > 1
         ]
     if population is not None and roles["id"].casefold() not in shared:
         guessed["population_id"] = max(

@@ -55,7 +55,7 @@ def id_attribute(ids: pd.Series, column: str, boundaries: Boundaries, chosen: st
     if any(not np.array_equal(loose(attributes[best[0]]), loose(attributes[b])) for b in best[1:]):
         raise InputError(
             f"The values of '{column}' fit the attributes {listed(best)} equally well. "
-            "Choose the one that holds the area codes ('boundary_id').",
+            "Choose the one that holds the area codes.",
             "boundary_id",
         )
     return best[0]

@@ -11,6 +11,7 @@ UNMATCHED = "Not found in the boundaries"
 PLACEHOLDER = "Placeholder coordinates (0, 0)"
 MISSING = "Suppressed or missing count"
 UNLISTED = "No row in the table of cases"
+TOTAL = "The total of the other areas"
 EMPTY = "No population and no cases"
 
 
@@ -23,12 +24,15 @@ def account_left_out(areas: pd.DataFrame) -> list[str]:
     for reason, group in areas[areas["reason"] != ""].groupby("reason", sort=False):
         text = f"{reason}: left out {counted(len(group), 'area')} ({listed(group.index, 3)})"
         amount = "cases" if reason in (UNMATCHED, PLACEHOLDER) else "population"
-        if share := group[amount].sum() / max(areas[amount].sum(), 1e-300):
+        whole = areas.loc[areas["reason"] != TOTAL, amount].sum()
+        if reason != TOTAL and (share := group[amount].sum() / max(whole, 1e-300)):
             percent = f"{share:.1%}" if share >= 0.001 else "under 0.1%"
             text += f", with {percent} of the {amount}"
+        if reason == UNMATCHED and not group.index.str.contains(r"\d").any():
+            text += ". Codes match more surely than names"
         if reason == MISSING:
             text += ". Suppressed counts are usually small, so the remaining rates lean high"
-        notices.append(text + "." if reason == EMPTY else Caution(text + "."))
+        notices.append(text + "." if reason in (EMPTY, TOTAL) else Caution(text + "."))
     return notices
 
 

@@ -1,17 +1,20 @@
 """Expected cases by indirect standardisation."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from analysis.errors import InputError, counted, shortened
 from analysis.place.join import loose
-from analysis.table import Table
+from analysis.reading.cells import words
+from analysis.table import Table, as_text
 
 UNKNOWN = ["", "unknown", "not stated", "missing", "na", "n/a"]
 JOINT = "\x1f"
 
 
-def strata_of(table: Table, covariates: tuple[str, ...]) -> pd.Series:
+def strata_of(table: Table, covariates: Sequence[str]) -> pd.Series:
     """One label for each row's combination of covariates. Blanks are a level of their own."""
     code, labels = np.zeros(len(table.data), np.int64), np.array([""], object)
     for column in covariates:
@@ -21,6 +24,33 @@ def strata_of(table: Table, covariates: tuple[str, ...]) -> pd.Series:
         code, pairs = pd.factorize(code * len(levels) + position)
         labels = labels[pairs // len(levels)] + levels[pairs % len(levels)]
     return pd.Series(pd.array(labels, dtype=str).take(code))
+
+
+def is_unknown(strata: pd.Series) -> pd.Series:
+    return strata.str.contains(f"(?:^|{JOINT})unknown{JOINT}")
+
+
+def counterpart(column: str, table: Table, other: Table) -> str:
+    """The column of `other` for a covariate of `table`: by name, or else by its labels."""
+    if other.find(column):
+        return column
+
+    def labels(source: Table, name: str) -> set[str]:
+        distinct = as_text(source.column(name, "covariates").drop_duplicates())
+        return set(loose(distinct)) - set(UNKNOWN)
+
+    wanted = labels(table, column)
+    alike = [name for name in other.data if not table.find(name) and wanted <= labels(other, name)]
+    # Codes such as 1 and 2 occur in many columns, so the headings must be related too.
+    if all(label.isdigit() for label in wanted):
+        alike = [name for name in alike if {*words(name)} & {*words(column)}]
+    if len(alike) != 1:
+        raise InputError(
+            f"The population table has no column that matches '{column}'. Give both the same "
+            "heading, or do not adjust for it.",
+            "covariates",
+        )
+    return str(alike[0])
 
 
 def expected_cases(

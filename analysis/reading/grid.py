@@ -11,6 +11,7 @@ from pathlib import Path
 
 import charset_normalizer
 import pandas as pd
+from pandas.api.types import is_number
 from python_calamine import CalamineError
 
 from analysis.errors import InputError, listed
@@ -66,9 +67,11 @@ def _read_workbook(path: Path, sheet: str | None) -> Grid:
         sheets = [str(name) for name in book.sheet_names]
         if sheet is not None and sheet not in sheets:
             raise InputError(f"There is no sheet '{sheet}', only {listed(sheets)}.", "sheet")
-        for name in [sheet] if sheet else sheets:
+        for name in [sheet] if sheet else [*sheets, sheets[0]]:
             cells = pd.read_excel(book, name, header=None, dtype=object, na_filter=False)
-            if cells.shape[1] > 1:  # a cover sheet has one column
+            if (
+                cells.shape[1] > 1 and cells.head(50).map(is_number).to_numpy().sum() > 1
+            ):  # not a cover
                 break
     _check_size(*cells.shape)
     return Grid(_tidied(cells.map(_unambiguous)), sheet=name, sheets=sheets)

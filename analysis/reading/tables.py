@@ -96,7 +96,7 @@ def _file_decimal(grid: Grid, numeric: dict[str, Cells], body: pd.DataFrame) -> 
             value = body[name].iloc[doubtful[0]]
             raise InputError(
                 f"Column '{name}' has '{value}' in row {body.index[doubtful[0]]}, which could be "
-                "a decimal or a number of thousands. Choose the decimal sign ('decimal').",
+                "a decimal or a number of thousands. Choose the decimal sign.",
                 "decimal",
             )
     return "."

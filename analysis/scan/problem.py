@@ -88,21 +88,16 @@ def _notices(model: Model, limit: float, merged: int, settings: ScanSettings) ->
         notices.append(f"Joined {counted(merged, 'area')} to another at the same coordinates.")
     if (model.cases % 1).any() or (settings.model == "bernoulli" and (model.size % 1).any()):
         notices.append(
-            "Some counts are fractional. Scores use them as they are; the random maps draw "
-            "the rounded total."
+            Caution(
+                "Some counts are fractional: check that they are not rates. Scores use them as "
+                "they are; the random maps draw the rounded total."
+            )
         )
     if oversized := int((model.size > limit * ROUNDING).sum()):
         notices.append(
             Caution(
                 f"The search limit is smaller than {counted(oversized, 'single area')}, which "
                 "therefore cannot be part of any cluster."
-            )
-        )
-    if 1 / (settings.replicates + 1) > settings.level:
-        notices.append(
-            Caution(
-                f"With {settings.replicates} replicates no p-value can reach {settings.level:g}. "
-                "Use more replicates."
             )
         )
     return notices

@@ -19,7 +19,7 @@ from pydantic import BaseModel, Field
 
 from analysis import InputError, ScanSettings
 from analysis.examples import EXAMPLES
-from analysis.place.guess import guess_roles
+from analysis.place.guess import guess_model, guess_roles
 from analysis.place.settings import AreaSettings
 from backend import jobs
 from backend.datasets import Source, Sources
@@ -73,7 +73,7 @@ class Form:
         if not example and not opened.error:
             population = opened.tables["population"].data if "population" in opened.tables else None
             guessed = guess_roles(opened.tables["data"].data, population, opened.boundaries)
-            guessed["model"] = "bernoulli" if "controls" in guessed else "poisson"
+            guessed["model"] = guess_model(opened.tables["data"].data, guessed)
         values = {**guessed, **chosen} if guess else chosen
 
         children: list[Any] = []

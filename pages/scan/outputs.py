@@ -79,7 +79,8 @@ def _show_search(shown: str, position: int, before: Any) -> tuple[Any, ...]:
     stops = {
         "table": table,
         "values": [*radii[:-1], None],
-        "labels": [words.radius(result, each) for each in radii[:-1]] + ["No limit"],
+        "labels": [words.radius(result, each) for each in radii[:-1]]
+        + [words.radius(result, limit) if (limit := result.settings.max_radius) else "No limit"],
     }
     return (
         _cluster_map(shown).base(result),

@@ -26,8 +26,10 @@ dash.register_page(
 )
 
 
-def layout(state: str = "", **_: Any) -> html.Div:
-    restored = PageState.from_address(state)
+def layout(state: str = "", left_at: dict[str, str] | None = None, **_: Any) -> html.Div:
+    restored = PageState.from_address(
+        state or (left_at or {}).get(dash.get_relative_path("/scan"), "")
+    )
     form = Form.of(restored.sources, restored.settings, confirmed=restored.confirmed)
     return html.Div([_side(restored, form), _results(restored, form)], className="workbench")
 
@@ -112,10 +114,12 @@ def _results(state: PageState, form: Form) -> html.Div:
             "map",
             "Relative risk and clusters",
             is_map=True,
-            note="Solid outlines are significant. Borders are approximate, "
-            "and a scan says nothing of the cause.",
+            note="Solid outlines are significant, dotted ones are not. Borders are "
+            "approximate, and a scan does not show a cause.",
         ),
-        figure_card("profile", "Best score by radius"),
+        figure_card(
+            "profile", "Best score by radius", note="Dots: each radius. Line: best so far."
+        ),
         figure_card("null", "Scores by chance"),
     ]
     body = [

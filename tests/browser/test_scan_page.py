@@ -232,10 +232,12 @@ def test_shell(scan, address):
     assert buttons == ["Zoom", "Pan", "Zoom in", "Zoom out", "Autoscale"]  # none for the cloud
     page.get_by_role("button", name="Switch between light and dark").click()
     expect(page.locator("html")).to_have_attribute("data-mantine-color-scheme", "dark")
+    scan.choose("data.file", "New York")
+    scan.showing("New York")
     page.get_by_role("link", name="EpiLoupe").click()
     expect(page.locator("nav a")).to_have_text(["Cluster scan"])
     page.locator(".page-card").click()
-    scan.showing("North Carolina")
+    scan.showing("New York")
     page.goto(f"{address}/scan?state=nonsense")
     scan.showing("North Carolina")
     page.goto(f"{address}/nowhere")

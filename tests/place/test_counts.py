@@ -6,7 +6,7 @@ import pytest
 
 import analysis
 from analysis.examples import EXAMPLES
-from analysis.place.guess import guess_roles
+from analysis.place.guess import guess_model, guess_roles
 from analysis.results import Caution
 from tests.reading.test_boundaries import SQUARES
 
@@ -37,7 +37,7 @@ def changed(column, row, value):
     [
         (TABLE, {"cases": "deaths"}, "cases", "no column 'deaths'. Its columns are area, lat"),
         (TABLE, {"cases": None}, "cases", "Choose the column"),
-        (TABLE, {"population": None}, "population", "either 'population' or 'expected'"),
+        (TABLE, {"population": None}, "population", "a population or expected cases"),
         (TABLE, {"population": "n"}, "population", "chosen for the cases too"),
         (changed("n", 2, -1), {}, "cases", r"'n' is negative in data row 3 \('-1'\)"),
         (changed("n", 1, "five"), {}, "cases", r"'n' is not a number in data row 2 \('five'\)"),
@@ -53,6 +53,7 @@ def changed(column, row, value):
         (changed("lat", 0, -120), {}, "lat", "beyond ±90 in data row 1.*swapped"),
         (TABLE, {"lat": "lon", "lon": "lat"}, "lat", "look swapped"),
         (TABLE.assign(lat=TABLE["lon"], lon=TABLE["lat"]), {}, "lat", "look swapped"),
+        (changed("lon", 2, 79.0), {}, "lon", "far from all the others in data row 3"),
         (TABLE, {"lon": None}, "lat", "one whole pair"),
         (changed("area", 3, "a"), {}, "lon", "differs from an earlier row .* data row 4"),
         (pd.concat([TABLE, TABLE.tail(1)]), {}, "population", "repeats the population.* row 5"),
@@ -224,3 +225,63 @@ def test_examples_are_whole(name, areas, cases):
     result = analysis.run("scan", EXAMPLES[name].data(), **EXAMPLES[name].settings)
     summary = result.tables["summary"].iloc[0]
     assert (summary["areas"], round(summary["cases"]), summary["matched"]) == (areas, cases, 1)
+
+
+def test_rows_and_areas_that_add_up_the_others_are_not_counted_again():
+    table = strata()
+    margins = table.groupby(["area", "lat", "lon"], as_index=False)[["n", "pop"]].sum()
+    both = pd.concat([table, margins.assign(age="All ages")])
+    result = scan(both, covariates=["age"])
+    assert result.tables["areas"].equals(scan(table, covariates=["age"]).tables["areas"])
+    assert "Left out 4 rows where 'age' is 'All ages'" in result.notices[0]
+    with pytest.raises(analysis.InputError, match="'age' marks a total in data row 5"):
+        scan(both[both["age"] != "Old"])
+    state = TABLE.head(1).assign(area="state", lat=35.5, n=50, pop=5000)
+    assert scan(pd.concat([TABLE, state])).tables["left_out"]["id"].tolist() == ["state"]
+
+
+def test_cases_need_people_of_their_own_stratum():
+    table = strata()
+    table.loc[3, ["n", "pop"]] = [20, 0]
+    with pytest.raises(analysis.InputError, match="no population in that stratum, in data row 4"):
+        scan(table, covariates=["age"])
+    table.loc[3, "n"] = 1
+    assert "Cases in 1 row belong" in scan(table, covariates=["age"]).notices[-1]
+
+
+def test_a_covariate_is_paired_by_its_labels_or_refused():
+    table = strata()
+    people = table[["area", "age", "pop"]].rename(columns={"age": "band"})
+    data = {"data": table.drop(columns="pop"), "population": people}
+    roles = guess_roles(*data.values())
+    assert (
+        scan(data, **roles).tables["areas"].equals(scan(table, covariates=["age"]).tables["areas"])
+    )
+    with pytest.raises(analysis.InputError, match="no column that matches 'age'"):
+        scan(data | {"population": people.drop(columns="band")}, **roles)
+
+
+def test_guesses_avoid_the_usual_traps():
+    table = pd.DataFrame({"fips": ["37001", "37003"], "X": [-79.4, -81.2], "Y": [36.0, 35.9]})
+    table = table.assign(
+        **{"Cases per 100,000": 2.5, "Count": [0, 1], "pop_65": 9, "total_pop": 99}
+    )
+    roles = guess_roles(table)
+    assert [roles[role] for role in ("cases", "population", "lon", "lat")] == [
+        "Count",
+        "total_pop",
+        "X",
+        "Y",
+    ]
+    assert (guess_model(table, roles), guess_model(table, {"cases": "Count"})) == (
+        "poisson",
+        "bernoulli",
+    )
+    planar = scan(TABLE, x="lon", y="lat", lat=None, lon=None)
+    assert "look like longitude and latitude" in planar.notices[0]
+
+
+def test_boundaries_of_other_areas_are_refused():
+    table = pd.DataFrame({"area": ["West", "p", "q", "r"], "n": 5, "pop": 100})
+    with pytest.raises(analysis.InputError, match="Only 1 of the 4 values"):
+        scan({"data": table, "boundaries": SQUARES}, lat=None, lon=None)

@@ -147,7 +147,7 @@ def test_any_text_gives_a_table_or_an_input_error(read, pieces):
     try:
         upload = read("".join(pieces))
     except InputError as error:
-        assert str(error).endswith(".")
+        assert error.message.endswith(".")
     else:
         assert len(upload.data) == len(upload.rows) > 0
 

@@ -22,7 +22,8 @@ def drawn(result: Scan) -> Any:
 
 def round_stops(values: Sequence[float], most: int) -> list[int]:
     """The positions of the first value and of at most about `most` round ones, for ticks."""
-    for leading in (("1.0", "2.0", "5.0"), ("1.0", "3.0"), ("1.0",)):
+    for digits in ("123456789", "125", "13", "1"):
+        leading = [f"{digit}.0" for digit in digits]
         stops = [i for i, value in enumerate(values) if f"{value:.1e}"[:3] in leading]
         if len(stops) <= most:
             break

@@ -32,9 +32,13 @@ class ClusterMap:
         areas = result.tables["areas"]
         drawing = Drawing.of(areas, result.tables.get("shapes"), summary(result, "unit") == "km")
         row = pd.Index(areas["id"]).get_indexer(drawing.ids)
-        risk = np.append(areas["relative_risk"], np.nan)[row]
         left_out = pd.Index(result.tables["left_out"]["id"]).get_indexer(drawing.ids) >= 0
-        return cls(drawing, Classes.of_ratios(risk, left_out), row)
+        if result.settings.model == "bernoulli" and areas["population"].median() <= 1:
+            classes = Classes.of_people(np.append(areas["observed"], np.nan)[row], left_out)
+        else:
+            risk = np.append(areas["relative_risk"], np.nan)[row]
+            classes = Classes.of_ratios("Relative risk", risk, left_out)
+        return cls(drawing, classes, row)
 
     def base(self, result: Scan) -> dict[str, Any]:
         areas, left_out = result.tables["areas"], result.tables["left_out"]
@@ -52,7 +56,7 @@ class ClusterMap:
         ):
             names.append(own_names[row] if row >= 0 else name)
             details.append(known[row] if row >= 0 else reasons.get(key, "No data"))
-        return choropleth.base_layer(self.drawing, self.classes, "Relative risk", names, details)
+        return choropleth.base_layer(self.drawing, self.classes, names, details)
 
     def overlay(self, result: Scan) -> Figure:
         number = np.append(result.tables["areas"]["cluster"].to_numpy(int, na_value=0), 0)[self.row]

@@ -11,6 +11,7 @@ FORMATS: dict[str, dict[str, str | None]] = {
     "clusters": {
         "cluster": "count",
         "name": None,
+        "direction": None,
         "areas": "count",
         "radius": "amount",
         **COUNTS,
@@ -27,6 +28,7 @@ def columns(result: Scan, table: str) -> list[dict[str, Any]]:
     found = {column["field"]: column for column in grid_columns(result, table, FORMATS[table])}
     if table == "clusters":
         found["radius"]["headerName"] += f" ({summary(result, 'unit')})"
+        found["direction"] |= {"flex": 1, "hide": result.settings.direction != "both"}
         found["cluster"] |= {"type": None, "cellRenderer": "Badge"}
     return list(found.values())
 

@@ -1,16 +1,18 @@
 """The scan's finding and method, in plain words."""
 
+import math
 from typing import Any
 
 from analysis import ScanSettings
 from analysis.disclosure import Released
-from analysis.errors import counted, listed
+from analysis.errors import counted, listed, shortened
 from components.text import amount, p_value, ratio
 
 Scan = Released[ScanSettings]
 
 RATES = {"high": "high rates", "low": "low rates", "both": "high or low rates"}
 GUMBEL_BELOW_RANK = 10
+CONVENTIONAL_LEVEL = 0.05
 REFERENCES = (
     "Kulldorff M (1997). A spatial scan statistic. Communications in Statistics - Theory and "
     "Methods 26, 1481-1496.",
@@ -30,16 +32,24 @@ def significant(result: Scan) -> int:
     return int((result.tables["clusters"]["p_value"].to_numpy() <= result.settings.level).sum())
 
 
+def noun(result: Scan) -> str:
+    return "area" if "shapes" in result.tables else "location"
+
+
 def headline(result: Scan) -> str:
-    count, limit = significant(result), result.settings.report_radius
-    found = set(result.tables["clusters"]["direction"][:count])
-    rates = RATES[found.pop() if len(found) == 1 else result.settings.direction]
-    text = counted(count, "significant cluster") if count else "No significant cluster"
+    settings, count = result.settings, significant(result)
+    high = result.tables["clusters"]["direction"].tolist()[:count].count("high")
+    if not count:
+        text = f"No significant cluster of {RATES[settings.direction]}"
+    elif high in (0, count):
+        text = f"{counted(count, 'significant cluster')} of {RATES['high' if high else 'low']}"
+    else:
+        text = f"{count} significant clusters, {high} high and {count - high} low"
+    limit = settings.max_radius if settings.report_radius is None else settings.report_radius
     if limit is None:
-        return f"{text} of {rates}"
-    return f"{text} of {rates} " + (
-        f"within a radius of {radius(result, limit)}" if limit else "among single locations"
-    )
+        return text
+    scope = f"within a radius of {radius(result, limit)}" if limit else "among single locations"
+    return f"{text} {scope}"
 
 
 def finding(result: Scan) -> str:
@@ -48,10 +58,10 @@ def finding(result: Scan) -> str:
         text = f"No circle has {RATES[settings.direction]} compared with the rest of the map."
         return text + _wider(result, 0)
     top = clusters.iloc[0]
-    place = top["name"] if top["name"] != top["centre"] else f"area {top['name']}"
+    place = top["name"] if any(map(str.isalpha, top["name"])) else f"{noun(result)} {top['name']}"
     if top["areas"] > 1:
         near = f"within {radius(result, top['radius'])} of" if top["radius"] else "at"
-        place = f"{top['areas']:,} areas {near} {place}"
+        place = f"{top['areas']:,} {noun(result)}s {near} {place}"
     text = (
         f"The most likely cluster is {place}, with {amount(top['observed'], 4)} cases where "
         f"{amount(top['expected'])} were expected (relative risk {ratio(top['relative_risk'])}, "
@@ -59,6 +69,14 @@ def finding(result: Scan) -> str:
     )
     if significant(result):
         return text
+    if not math.isfinite(summary(result, "critical_llr")):
+        return text + f" It takes more replicates to reach a p-value of {settings.level:g}."
+    if top["p_value"] <= CONVENTIONAL_LEVEL:
+        return (
+            text
+            + f" That misses the chosen level of {settings.level:g}."
+            + _wider(result, top["llr"])
+        )
     return text + " Chance alone could well produce this." + _wider(result, top["llr"])
 
 
@@ -82,12 +100,15 @@ def _wider(result: Scan, best_shown: float) -> str:
 
 
 def totals(result: Scan) -> str:
-    areas = counted(int(summary(result, "areas")), "area")
-    text, matched = (
-        f"{amount(summary(result, 'cases'), 5)} cases in {areas}",
-        summary(result, "matched"),
-    )
-    return text + (f" · {100 * matched:g}% of the ids matched to the map" if matched >= 0 else "")
+    """What was analysed and how, in a line."""
+    settings, matched = result.settings, summary(result, "matched")
+    areas = counted(int(summary(result, "areas")), noun(result))
+    adjusted = f", adjusted for {listed(settings.covariates)}" if settings.covariates else ""
+    parts = [
+        f"{amount(summary(result, 'cases'), 5)} cases ({shortened(settings.cases, 30)}) in {areas}",
+        f"{settings.model.capitalize()} model{adjusted}",
+    ]
+    return " · ".join(parts + [f"{100 * matched:g}% of the ids matched"] * bool(matched >= 0))
 
 
 def method(result: Scan) -> list[str]:

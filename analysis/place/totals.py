@@ -1,0 +1,46 @@
+"""Rows and areas that only add up the others, and must not be counted again."""
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import counted
+from analysis.reading.layout import TOTAL
+from analysis.table import Table
+
+MARGIN = rf"{TOTAL}|(all|both)( (ages|age groups|sexes|genders|races|persons|years))?|persons"
+
+
+def without_margins(table: Table, column: str | None, role: str) -> tuple[Table, list[str]]:
+    """`table` without rows such as "All ages", provided that the rest add up to them."""
+    notices = []
+    if not table.find(column) or column is None:
+        return table, []
+    for name in table.data.select_dtypes(exclude="number"):
+        position, labels = pd.factorize(table.column(name, role), use_na_sentinel=False)
+        labelled = pd.Series(labels).astype(str).str.strip().str.fullmatch(MARGIN).to_numpy(bool)
+        if labelled.all() or not labelled.any():
+            continue
+        margin, values = labelled[position], table.amounts(column, role)
+        # Parts may fall short of their total only by being suppressed or rounded.
+        whole, parts = np.nansum(values[margin]), np.nansum(values[~margin])
+        if not np.isclose(whole, parts, rtol=0.05 if np.isnan(values).any() else 0.001):
+            table.refuse(
+                margin,
+                name,
+                role,
+                "marks a total",
+                f"The other rows do not add up to the same '{column}', so it is unclear which to "
+                "count. Keep either the totals or their parts.",
+            )
+        label = labels[labelled][0]
+        rows = counted(int(margin.sum()), "row")
+        notices.append(f"Left out {rows} where '{name}' is '{label}': they add up the other rows.")
+        table = table.without(margin)
+    return table, notices
+
+
+def is_total(areas: pd.DataFrame) -> pd.Series:
+    """Which area has exactly the cases and population of the rest, in numbers beyond chance."""
+    amounts = areas[["cases", "population"]]
+    doubled = np.isclose(2 * amounts, amounts.sum(), rtol=1e-9).all(axis=1)
+    return doubled & (amounts >= [20, 1000]).all(axis=1) & (len(areas) > 4)
