@@ -24,7 +24,8 @@ MAP = GRAPH | {
 GRID_THEME = (
     "themeQuartz.withParams({backgroundColor: 'transparent', foregroundColor: 'var(--ink)', "
     "accentColor: 'var(--accent)', borderColor: 'var(--line)', fontFamily: 'inherit', "
-    "headerFontWeight: 600, wrapperBorder: false, spacing: 6, cellHorizontalPadding: 8, "
+    "headerFontWeight: 600, headerFontSize: 12.5,"
+    " wrapperBorder: false, spacing: 6, cellHorizontalPadding: 8, "
     "menuBackgroundColor: 'var(--card)', tooltipBackgroundColor: 'var(--card)', "
     "browserColorScheme: 'inherit'})"
 )

@@ -17,7 +17,7 @@ SERIES = ("#aa4499", "#009e73", "#e69f00", "#332288", "#999933", "#882255", "#44
 
 def series_colour(index: int) -> str:
     """The colour of the index-th series; grey for -1, which has none of its own."""
-    return SERIES[index % len(SERIES)] if index >= 0 else MUTED
+    return SERIES[index % len(SERIES)] if index >= 0 else "#56636f"
 
 
 def axis(title: str, **options: Any) -> dict[str, Any]:

@@ -104,7 +104,7 @@ def test_the_finding_gives_the_numbers_and_does_not_overclaim():
     mixed = planar([60, 20, 20, 20, 0], direction="both", max_radius=0.5)()
     assert (
         words.headline(mixed)
-        == "2 significant clusters, 1 high and 1 low within a radius of 0.5 units"
+        == "2 significant clusters (1 high, 1 low) within a radius of 0.5 units"
     )
     spread = planar([14] * 6 + [8] * 14)
     assert "A wider radius does show" in words.finding(spread(report_radius=0))

@@ -60,7 +60,7 @@ def score_by_radius(result: Scan) -> Figure:
     traces.append(
         badges(position.tolist(), top["llr"], top["cluster"], map(series_colour, top["track"]))
     )
-    ticks = round_stops(radii[:-1].tolist(), 4)
+    ticks = round_stops(radii[:-1].tolist(), 3)
     slider = {"type": "line", "x0": within - 1, "x1": within - 1, "yref": "paper", "y0": 0, "y1": 1}
     highest = np.nanmax([*scores, _critical(result) or 0, 1])
     return figure(

@@ -11,7 +11,7 @@ from analysis.scan.select import grouped
 from components import choropleth
 from components.choropleth import Classes
 from components.drawing import EXTENT, Drawing
-from components.figures import Figure, badges, series_colour
+from components.figures import SERIES, Figure, badges, series_colour
 from components.text import amount, ratio
 from pages.scan.views.charts import drawn
 from pages.scan.views.words import Scan, significant, summary
@@ -72,10 +72,18 @@ class ClusterMap:
         styles: dict[tuple[str, bool], list[np.ndarray]] = {}
         for outline, colour, is_solid in zip(outlines, colours, solid, strict=True):
             styles.setdefault((colour, is_solid), []).append(outline)
-        casing = [outline for outline, is_solid in zip(outlines, solid, strict=True) if is_solid]
+        casing = [
+            line
+            for (colour, is_solid), each in styles.items()
+            if is_solid and colour in SERIES
+            for line in each
+        ]
         traces = [_lines(casing, color="white", width=5.5)] + [
             _lines(
-                each, color=colour, width=3 if is_solid else 2, dash="solid" if is_solid else "dot"
+                each,
+                color=colour,
+                width=3 if is_solid and colour in SERIES else 2,
+                dash="solid" if is_solid else "dot",
             )
             for (colour, is_solid), each in reversed(styles.items())
         ]

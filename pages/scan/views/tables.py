@@ -28,8 +28,12 @@ def columns(result: Scan, table: str) -> list[dict[str, Any]]:
     found = {column["field"]: column for column in grid_columns(result, table, FORMATS[table])}
     if table == "clusters":
         found["radius"]["headerName"] += f" ({summary(result, 'unit')})"
-        found["direction"] |= {"flex": 1, "hide": result.settings.direction != "both"}
-        found["cluster"] |= {"type": None, "cellRenderer": "Badge"}
+        found["direction"] |= {
+            "flex": 0.7,
+            "minWidth": 56,
+            "hide": result.settings.direction != "both",
+        }
+        found["cluster"] |= {"flex": 0.8, "minWidth": 70, "type": None, "cellRenderer": "Badge"}
     return list(found.values())
 
 

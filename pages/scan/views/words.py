@@ -44,7 +44,7 @@ def headline(result: Scan) -> str:
     elif high in (0, count):
         text = f"{counted(count, 'significant cluster')} of {RATES['high' if high else 'low']}"
     else:
-        text = f"{count} significant clusters, {high} high and {count - high} low"
+        text = f"{count} significant clusters ({high} high, {count - high} low)"
     limit = settings.max_radius if settings.report_radius is None else settings.report_radius
     if limit is None:
         return text
@@ -104,8 +104,10 @@ def totals(result: Scan) -> str:
     settings, matched = result.settings, summary(result, "matched")
     areas = counted(int(summary(result, "areas")), noun(result))
     adjusted = f", adjusted for {listed(settings.covariates)}" if settings.covariates else ""
+    plain = str(settings.cases).lower() in ("case", "cases")
+    column = "" if plain else f" ({shortened(settings.cases, 30)})"
     parts = [
-        f"{amount(summary(result, 'cases'), 5)} cases ({shortened(settings.cases, 30)}) in {areas}",
+        f"{amount(summary(result, 'cases'), 5)} cases{column} in {areas}",
         f"{settings.model.capitalize()} model{adjusted}",
     ]
     return " · ".join(parts + [f"{100 * matched:g}% of the ids matched"] * bool(matched >= 0))
