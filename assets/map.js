@@ -48,12 +48,12 @@
     }
 
     members(group) {
-      return this.graph.layout.meta?.groups[group - 1] ?? [];
+      return group ? this.features.filter((feature) => this.groupOf(feature) === group) : [];
     }
 
     // The number of the group that holds a feature, or 0.
     groupOf(feature) {
-      return (this.graph.layout.meta?.groups ?? []).findIndex((each) => each.includes(feature)) + 1;
+      return this.graph.layout.meta?.groups.charCodeAt(feature) - "a".charCodeAt(0) || 0;
     }
 
     // Pixels are (x * scale + left, top - y * scale).
@@ -82,8 +82,7 @@
       context.globalAlpha = chosen.length ? 0.25 : 1;
       this.paint(this.features, view);
       context.globalAlpha = 1;
-      const selected = new Set(chosen);
-      this.paint(this.features.filter((feature) => selected.has(feature)), view);
+      this.paint(chosen, view);
       canvas.dataset.highlighted = chosen.length;
     }
 

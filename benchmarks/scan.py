@@ -142,7 +142,7 @@ def main():
             if abs(their_llr - llr) > 1e-5 * llr:
                 raise SystemExit(f"{name}: the best scores differ, {llr} against {their_llr}")
             peer = f"{seconds:.3g} | {seconds / cpu:.1f}x"
-        figures = f"{cpu:.3g} | {wall:.3g} | {peak:.0f} | {plain:.0f} | {plain / cpu:.0f}x"
+        figures = f"{cpu:.3g} | {wall:.3g} | {peak:.0f} | {plain:.1f} | {plain / cpu:.0f}x"
         print(f"| {name} | {figures} | {peer} |", flush=True)
 
 

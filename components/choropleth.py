@@ -69,8 +69,8 @@ def base_layer(
     }
 
 
-def overlay(drawing: Drawing, traces: list[dict[str, Any]], groups: list[np.ndarray]) -> Figure:
-    """`traces` over the base. A click on a feature of `groups[i]` selects row i + 1."""
+def overlay(drawing: Drawing, traces: list[dict[str, Any]], group: np.ndarray) -> Figure:
+    """`traces` over the base. `group` numbers each feature's row in a linked table, or is 0."""
     west, south, east, north = drawing.extent.tolist()
     return figure(
         traces,
@@ -81,7 +81,8 @@ def overlay(drawing: Drawing, traces: list[dict[str, Any]], groups: list[np.ndar
         hovermode=False,
         dragmode="pan",
         uirevision=f"{len(drawing.ids)} {drawing.extent}",
-        meta={"groups": [members.tolist() for members in groups]},
+        # A character per feature is far quicker to send and to compare than a list.
+        meta={"groups": (group + ord("a")).astype("<u4").tobytes().decode("utf-32-le")},
     )
 
 

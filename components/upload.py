@@ -7,7 +7,7 @@ from typing import Any
 
 import dash
 import dash_mantine_components as dmc
-from dash import ALL, Input, Output, State, callback, ctx, dcc, html
+from dash import ALL, Input, Output, State, callback, clientside_callback, ctx, dcc, html
 from dash.exceptions import PreventUpdate
 
 from analysis.errors import InputError, shortened
@@ -84,6 +84,23 @@ def picker(key: str, sources: Sources) -> html.Div:
         },
     )
     return controls.field(f"{key}.file", zone, dcc.Store(id={"uploaded": key}))
+
+
+def reading_bar() -> html.Div:
+    """Shown while files are read. Cancel goes back to the files of the store "dataset"."""
+    cancel = html.Button("Cancel", id="stop-reading", className="quiet")
+    bar = html.Div(["Reading…", html.Progress(title="Reading"), cancel], className="row reading")
+    return html.Div(bar, id="reading", hidden=True)
+
+
+clientside_callback(
+    "(_, dataset, pickers) => pickers.map((id) => dataset.sources[id.picker]?.id ?? null)",
+    Output(PICKERS, "value", allow_duplicate=True),
+    Input("stop-reading", "n_clicks"),
+    State("dataset", "data"),
+    State(PICKERS, "id"),
+    prevent_initial_call=True,
+)
 
 
 def _options(key: str) -> list[dict[str, Any]]:

@@ -1,7 +1,11 @@
 """A file as a grid of text cells, before anything is made of them."""
 
 import csv
+import fnmatch
 import io
+import re
+import zipfile
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -58,12 +62,28 @@ def _workbook(path: Path) -> Iterator[pd.ExcelFile]:
     try:
         with pd.ExcelFile(path, engine="calamine") as book:
             yield book
-    except CalamineError as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"The workbook cannot be opened ({error}). {NOT_A_TABLE}") from error
+
+
+def _check_sheet_extents(path: Path) -> None:
+    """A sheet is loaded as a full rectangle, so one stray cell far away can exhaust memory."""
+    with zipfile.ZipFile(path) as book:
+        for name in fnmatch.filter(book.namelist(), "xl/worksheets/*.xml"):
+            with book.open(name) as sheet:
+                corner = re.search(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', sheet.read(4096))
+            if corner:
+                columns = sum((c - 64) * 26**i for i, c in enumerate(reversed(corner[1])))
+                remedy = f"Clear the stray cells, out to {corner[1].decode()}{int(corner[2])}."
+                limits.at_most(
+                    columns * int(corner[2]), limits.MAX_SHEET_CELLS, "cells in a sheet", remedy
+                )
 
 
 def _read_workbook(path: Path, sheet: str | None) -> Grid:
     with _workbook(path) as book:
+        if zipfile.is_zipfile(path):
+            _check_sheet_extents(path)
         sheets = [str(name) for name in book.sheet_names]
         if sheet is not None and sheet not in sheets:
             raise InputError(f"There is no sheet '{sheet}', only {listed(sheets)}.", "sheet")

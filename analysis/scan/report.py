@@ -10,7 +10,7 @@ from analysis.inference import critical_value, gumbel_p, monte_carlo_p
 from analysis.results import Column, Result, Schema
 from analysis.scan.problem import Problem
 from analysis.scan.search import Search
-from analysis.scan.select import clusters, follow, grouped
+from analysis.scan.select import Selector, follow, grouped
 from analysis.scan.settings import ScanSettings
 
 _AREA = {"id": Column("Id", "safe"), "name": Column("Area", "safe")}
@@ -90,7 +90,7 @@ class Report:
     def _clusters(self, radius: float) -> tuple[pd.DataFrame, np.ndarray]:
         """The table of clusters, and each area's cluster number (0 for none)."""
         problem, areas = self.problem, self.problem.counts.areas
-        chosen = list(clusters(problem, self.found, radius))
+        chosen = list(self._selector.clusters(radius))
         number = np.zeros(len(problem.model.size), np.int64)
         for rank, cluster in enumerate(chosen, 1):
             number[cluster.locations] = rank
@@ -136,6 +136,10 @@ class Report:
         }
 
     @cached_property
+    def _selector(self) -> Selector:
+        return Selector(self.problem, self.found)
+
+    @cached_property
     def _ids(self) -> np.ndarray:
         return self.problem.counts.areas["id"].to_numpy(object)
 
@@ -145,7 +149,7 @@ class Report:
 
     @cached_property
     def _tracks(self) -> dict[float, list[int]]:
-        return follow(self.problem, self.found)
+        return follow(self._selector)
 
     @cached_property
     def _areas(self) -> pd.DataFrame:

@@ -22,42 +22,51 @@ class Cluster(NamedTuple):
     locations: np.ndarray
 
 
-def best_windows(problem: Problem, found: Search, radius: float) -> np.ndarray:
-    """Each centre's best window no wider than `radius`, as records."""
-    records, rung = found.records, int(np.searchsorted(found.radii, radius))
-    if found.radii[rung] != radius:
-        records, rung = records_within(problem.model, problem.windows, radius), 0
-    # A centre's records are consecutive and rise in rung and in score.
-    fits = records["rung"] <= rung
-    superseded = np.append(fits[1:] & (records["centre"][1:] == records["centre"][:-1]), False)
-    return records[fits & ~superseded[: len(fits)]]
+class Selector:
+    """Ranks a search's records once, so that choosing at any radius is only a filter."""
 
+    def __init__(self, problem: Problem, found: Search) -> None:
+        self.problem, self.found = problem, found
+        self.ranked = self._rank(found.records)
 
-def clusters(problem: Problem, found: Search, radius: float) -> Iterator[Cluster]:
-    """The most likely cluster, then those that overlap no better one and have p below 1."""
-    windows = best_windows(problem, found, radius)
-    if not len(windows):
-        return
-    weakest = min(found.null_llr.min() + TIE, windows["llr"].max() - TIE)
-    windows = _ranked(windows[windows["llr"] > max(weakest, MIN_LLR)], problem.id_order)
-    centre, last = windows["centre"].copy(), windows["last"].copy()
-    free = np.arange(len(windows))
-    notable = np.count_nonzero(windows["llr"] > found.null_llr.min() + TIE)
-    for _ in range(MAX_CLUSTERS):
-        if not len(free):
-            return
-        best = windows[free[0]]
-        locations = problem.windows.members(best["centre"], best["last"])
-        yield Cluster(int(best["centre"]), best["distance"], best["llr"], locations)
-        free = free[~problem.windows.touching(centre[free], last[free], locations)]
-        free = free[: np.searchsorted(free, notable)]
+    def clusters(self, radius: float) -> Iterator[Cluster]:
+        """The most likely cluster, then those that overlap no better one and have p below 1."""
+        shapes, windows = self.problem.windows, self._best_windows(radius)
+        notable = max(1, np.count_nonzero(windows["llr"] > self.found.null_llr.min() + TIE))
+        centre, last = windows["centre"].copy(), windows["last"].copy()
+        free = np.arange(len(windows))[:notable]
+        for _ in range(MAX_CLUSTERS):
+            if not len(free):
+                return
+            best = windows[free[0]]
+            locations = shapes.members(best["centre"], best["last"])
+            yield Cluster(int(best["centre"]), best["distance"], best["llr"], locations)
+            free = free[~shapes.touching(centre[free], last[free], locations)]
 
+    def _best_windows(self, radius: float) -> np.ndarray:
+        """Each centre's best window no wider than `radius`, best first."""
+        ranked, rung = self.ranked, int(np.searchsorted(self.found.radii, radius))
+        if self.found.radii[rung] != radius:
+            records = records_within(self.problem.model, self.problem.windows, radius)
+            ranked, rung = self._rank(records), 0
+        records, first_rung, beaten_at = ranked
+        return records.take(np.flatnonzero((first_rung <= rung) & (beaten_at > rung)))
 
-def _ranked(windows: np.ndarray, id_order: np.ndarray) -> np.ndarray:
-    """Best first; among equal scores, fewer locations first, then by the centre's id."""
-    windows = windows[np.argsort(-windows["llr"])]
-    tier = np.cumsum(np.diff(windows["llr"], prepend=np.inf) < -TIE)
-    return windows[np.lexsort((id_order[windows["centre"]], windows["length"], tier))]
+    def _rank(self, records: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Records, best first, with the rungs from which and until which each is its centre's best.
+
+        Among equal scores, fewer locations come first, then the centre's id.
+        """
+        records = records[records["llr"] > MIN_LLR]
+        rung = records["rung"].astype(np.int16)
+        # A centre's records are consecutive and rise in rung and in score.
+        followed = np.diff(records["centre"], append=-1) == 0
+        beaten_at = np.where(followed, np.roll(rung, -1), np.iinfo(np.int16).max)
+        order = np.argsort(-records["llr"])
+        tier = np.cumsum(np.diff(records["llr"][order], prepend=np.inf) < -TIE)
+        by_id = self.problem.id_order[records["centre"][order]]
+        order = order[np.lexsort((by_id, records["length"][order], tier))]
+        return records.take(order), rung[order], beaten_at[order]
 
 
 def grouped(number: np.ndarray, count: int) -> list[np.ndarray]:
@@ -66,7 +75,7 @@ def grouped(number: np.ndarray, count: int) -> list[np.ndarray]:
     return np.split(order, np.searchsorted(number[order], np.arange(1, count + 2)))[1:-1]
 
 
-def follow(problem: Problem, found: Search) -> dict[float, list[int]]:
+def follow(selector: Selector) -> dict[float, list[int]]:
     """For each radius of the ladder, a track number for each of its leading clusters.
 
     From the widest radius down, a cluster takes the track that last covered most
@@ -74,10 +83,10 @@ def follow(problem: Problem, found: Search) -> dict[float, list[int]]:
     numbers depend on the search alone, not on how a slider was moved.
     """
     tracks: dict[float, list[int]] = {}
-    covered = np.full(len(problem.model.size), TRACKS)
+    covered = np.full(len(selector.problem.model.size), TRACKS)
     last_used = np.full(TRACKS, -1)
-    for step, radius in enumerate(found.radii[::-1]):
-        leading = list(islice(clusters(problem, found, radius), TRACKS))
+    for step, radius in enumerate(selector.found.radii[::-1]):
+        leading = list(islice(selector.clusters(radius), TRACKS))
         taken = [-1] * len(leading)
         for i, cluster in enumerate(leading):
             overlap = np.bincount(covered[cluster.locations], minlength=TRACKS + 1)[:TRACKS]

@@ -61,7 +61,7 @@ def _side(state: PageState, form: Form) -> html.Aside:
                 [upload.picker("population", state.sources)],
                 open="population" in state.sources,
             ),
-            html.Div("Reading the file…", id="reading", className="reading", hidden=True),
+            upload.reading_bar(),
             html.Div(form.children, id="form", className="stack"),
             html.H2("Search", className="eyebrow"),
             *search,

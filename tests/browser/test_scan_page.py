@@ -172,6 +172,28 @@ def test_a_workspace_is_private_and_can_be_emptied(scan, lattice, visit, address
     expect(scan.page.get_by_role("option", name="deaths.csv")).to_have_count(0)
 
 
+def test_reading_a_file_can_be_cancelled(scan, lattice):
+    held = []
+
+    def hold_reading(route):
+        reading = "form.children" in route.request.post_data and not held
+        held.append(route) if reading else route.continue_()
+
+    scan.page.route(re.compile("_dash-update-component"), hold_reading)
+    with scan.page.expect_file_chooser() as chooser:
+        scan.field("data.file").locator(".upload-button").click()
+    chooser.value.set_files(lattice[0])
+    for _ in range(600):
+        if not held:
+            scan.page.wait_for_timeout(100)
+    scan.page.locator("#stop-reading").click()
+    expect(scan.input("data.file")).to_have_value(re.compile("North Carolina"))
+    held[0].continue_()
+    scan.showing("North Carolina")
+    expect(scan.page.locator("#reading")).to_be_hidden()
+    assert scan.input("cases").input_value() == "deaths_1974_78"
+
+
 def start_long_job(scan, folder):
     synthetic_table(6000, 30_000).to_csv(folder / "large.csv", index=False)
     scan.upload("data", folder / "large.csv")

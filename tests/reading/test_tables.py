@@ -1,6 +1,7 @@
 import zipfile
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -135,6 +136,14 @@ def test_a_file_that_unpacks_too_far_is_refused_unopened(tmp_path, monkeypatch):
     with zipfile.ZipFile(tmp_path / "a.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("sheet.xml", " " * 2000)
     with pytest.raises(InputError, match="once unpacked"):
+        read_table(tmp_path / "a.xlsx")
+
+
+def test_a_stray_cell_far_away_is_refused_before_the_sheet_is_loaded(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1048576"] = 1
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match="out to XFD1048576"):
         read_table(tmp_path / "a.xlsx")
 
 

@@ -88,7 +88,7 @@ class ClusterMap:
             for (colour, is_solid), each in reversed(styles.items())
         ]
         traces += _numbers(outlines[::-1], clusters["cluster"].tolist()[::-1], colours[::-1])
-        return choropleth.overlay(self.drawing, traces, groups)
+        return choropleth.overlay(self.drawing, traces, number)
 
 
 def _numbers(
