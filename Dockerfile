@@ -4,7 +4,7 @@ WORKDIR /opt/epiloupe
 COPY requirements.txt ./
 RUN pip install --no-cache-dir -r requirements.txt
 COPY . ./
-RUN python -m compileall -q . && useradd --system --uid 10001 epiloupe && install -d -o epiloupe -m 700 /data
+RUN python -m compileall -q . && useradd --uid 10001 epiloupe && install -d -o epiloupe -m 700 /data
 
 # The code is read-only to this user, so compiled kernels are cached with the data.
 ENV EPILOUPE_DATA_DIR=/data NUMBA_CACHE_DIR=/data/kernels

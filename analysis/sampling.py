@@ -22,7 +22,8 @@ def multinomial(rng: np.random.Generator, total: int, weights: np.ndarray, maps:
         possible = share > 0
         counts[possible, overshot] = rng.multinomial(total, share[possible])
     cumulative = np.cumsum(share)
-    _top_up(rng, counts, missing, cumulative / cumulative[-1])
+    uniforms = rng.random(missing[missing > 0].sum())
+    _top_up(counts, missing, uniforms, cumulative / cumulative[-1])
     return counts
 
 
@@ -58,19 +59,20 @@ def _poisson(rng: np.random.Generator, means: np.ndarray, maps: int) -> np.ndarr
 
 @njit(cache=True, nogil=True)
 def _top_up(
-    rng: np.random.Generator, counts: np.ndarray, missing: np.ndarray, cumulative: np.ndarray
+    counts: np.ndarray, missing: np.ndarray, uniforms: np.ndarray, cumulative: np.ndarray
 ) -> None:
-    areas = len(cumulative)
-    guide = np.empty(areas + 1, np.int64)  # where to start looking, by leading digits
+    cells = len(uniforms) // 8 + len(cumulative)
+    guide = np.empty(cells + 1, np.int64)  # where to start looking, by leading digits
     area = 0
-    for cell in range(areas + 1):
-        while cumulative[area] < (cell - 1) / areas:
+    for cell in range(cells + 1):
+        while cumulative[area] < (cell - 1) / cells:
             area += 1
         guide[cell] = area
+    used = 0
     for i in range(len(missing)):
         for _ in range(missing[i]):
-            uniform = rng.random()
-            area = guide[int(uniform * areas)]
-            while cumulative[area] <= uniform:
+            area = guide[int(uniforms[used] * cells)]
+            while cumulative[area] <= uniforms[used]:
                 area += 1
             counts[area, i] += 1
+            used += 1

@@ -5,6 +5,7 @@ import json
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -40,8 +41,18 @@ class Request(BaseModel, frozen=True):
 
     @property
     def key(self) -> str:
-        text = json.dumps([analysis.__version__, self.model_dump()], sort_keys=True)
+        text = json.dumps([_engine(), self.model_dump()], sort_keys=True)
         return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+@cache
+def _engine() -> str:
+    """A digest of the analysis code and its bundled data, so that no upgrade reuses old runs."""
+    digest = hashlib.sha256()
+    for path in sorted(Path(analysis.__file__).parent.rglob("*")):
+        if path.suffix in (".py", ".csv", ".parquet"):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()
 
 
 def path_of(key: str) -> Path:

@@ -16,7 +16,8 @@ EMPTY = "No population and no cases"
 
 
 def leave_out(areas: pd.DataFrame, which: pd.Series | np.ndarray, reason: str) -> None:
-    areas.loc[(areas["reason"] == "") & which, "reason"] = reason
+    if which.any():
+        areas.loc[(areas["reason"] == "") & which, "reason"] = reason
 
 
 def account_left_out(areas: pd.DataFrame) -> list[str]:
