@@ -59,3 +59,4 @@ EXAMPLES = {
         },
     ),
 }
+DEFAULT_EXAMPLE = "north_carolina"

@@ -91,14 +91,10 @@ def _follow(
         state, text = "waiting", latest["waiting"]
     else:
         state, text = "stopped", "The run was stopped."
-    now_shown = job.id if job and state == "current" else shown
-    if (
-        now_shown
-        and now_shown == shown
-        and state != "current"
-        and not jobs.status(owner, now_shown)
-    ):
-        now_shown = None
+    if job and state == "current":
+        now_shown: str | None = job.id
+    else:  # the last result stays, unless its file was deleted
+        now_shown = shown if shown and jobs.status(owner, shown) else None
     now_problem = latest if state == "failed" else None
     return (
         f"results {state}" + " empty" * (not now_shown),

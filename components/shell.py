@@ -7,6 +7,8 @@ import dash
 import dash_mantine_components as dmc
 from dash import dcc, html
 
+from components.controls import attributes
+
 ROUTING: dict[str, Any] = {"left_at": dash.State("left-at", "data")}
 """Layouts get the state in which this tab left each page, by path."""
 GROUPS = ("Place", "Time", "People", "Simulation")
@@ -64,7 +66,7 @@ def shell() -> dmc.MantineProvider:
                 darkIcon=icon("moon"),
                 variant="subtle",
                 color="gray",
-                **{"aria-label": "Switch between light and dark"},
+                **attributes(aria_label="Switch between light and dark"),
             ),
         ],
         className="top",

@@ -11,7 +11,7 @@ from dash import ALL, Input, Output, State, callback, clientside_callback, ctx, 
 from dash.exceptions import PreventUpdate
 
 from analysis.errors import InputError, shortened
-from analysis.examples import EXAMPLES
+from analysis.examples import DEFAULT_EXAMPLE, EXAMPLES
 from analysis.place.boundaries import Boundaries
 from analysis.reading.boundaries import LayerChoice
 from analysis.reading.limits import MAX_FILE_BYTES
@@ -75,13 +75,13 @@ def picker(key: str, sources: Sources) -> html.Div:
         [choose, html.Div([add, delete], className="row"), progress, html.Div(className="problem")],
         id={"zone": key},
         className="upload",
-        **{
-            "data-key": key,
-            "data-url": dash.get_relative_path(f"/api/uploads/{KINDS[key]}"),
-            "data-accept": ",".join(uploads.SUFFIXES[KINDS[key]]),
-            "data-limit": MAX_FILE_BYTES,
-            "data-too-large": TOO_LARGE,
-        },
+        **controls.attributes(
+            data_key=key,
+            data_url=dash.get_relative_path(f"/api/uploads/{KINDS[key]}"),
+            data_accept=",".join(uploads.SUFFIXES[KINDS[key]]),
+            data_limit=MAX_FILE_BYTES,
+            data_too_large=TOO_LARGE,
+        ),
     )
     return controls.field(f"{key}.file", zone, dcc.Store(id={"uploaded": key}))
 
@@ -140,7 +140,7 @@ def _update_pickers(*_: Any) -> tuple[list[Any], list[Any]]:
     elif (doomed := chosen[event["delete"]]) and doomed not in EXAMPLES:
         jobs.delete_upload(current_owner(), doomed)
         chosen = {key: None if each == doomed else each for key, each in chosen.items()}
-        chosen["data"] = chosen["data"] or next(iter(EXAMPLES))
+        chosen["data"] = chosen["data"] or DEFAULT_EXAMPLE
     return [_options(key) for key in chosen], list(chosen.values())
 
 

@@ -77,8 +77,7 @@ def look_like_degrees(x: np.ndarray, y: np.ndarray, boundaries: Boundaries | Non
     """Whether planar coordinates, read as degrees, fall on the boundaries or on land."""
     if not ((np.abs(x) <= 180).all() and (np.abs(y) <= 90).all() and (x % 1).any()):
         return False
-    step = len(x) // 200 + 1
-    return _share_near(x[::step], y[::step], boundaries) >= 0.95
+    return _share_near(x, y, boundaries) >= 0.95
 
 
 def doubt_planar(areas: pd.DataFrame, boundaries: Boundaries | None) -> list[str]:
@@ -95,7 +94,7 @@ def refuse_swapped(
 ) -> None:
     """Raise if the headings, or where the points land, show latitude as longitude."""
     lat, lon = settings.lat or "", settings.lon or ""
-    x, y = points.iloc[:: len(points) // 200 + 1].to_numpy().T
+    x, y = points.to_numpy().T
     if LONGITUDE.intersection(words(lat)) and LATITUDE.intersection(words(lon)):
         # Crossing them over is the remedy for a file whose headings are swapped.
         suspect = _share_near(x, y, boundaries) <= _share_near(y, x, boundaries)
@@ -112,6 +111,7 @@ def refuse_swapped(
 def _share_near(lon: np.ndarray, lat: np.ndarray, boundaries: Boundaries | None) -> float:
     """The share of points within a degree of the boundaries, or else of inhabited land."""
     land = (boundaries if boundaries and boundaries.spherical else atlas("world")).shapes
-    lon = (lon + 180) % 360 - 180
+    step = len(lon) // 200 + 1  # a sample is enough
+    lon, lat = (lon[::step] + 180) % 360 - 180, lat[::step]
     near = land.sindex.query(shapely.box(lon - 1, lat - 1, lon + 1, lat + 1), "intersects")[0]
     return len(np.unique(near)) / len(lon)

@@ -87,14 +87,21 @@ def _read_workbook(path: Path, sheet: str | None) -> Grid:
         sheets = [str(name) for name in book.sheet_names]
         if sheet is not None and sheet not in sheets:
             raise InputError(f"There is no sheet '{sheet}', only {listed(sheets)}.", "sheet")
-        for name in [sheet] if sheet else [*sheets, sheets[0]]:
-            cells = pd.read_excel(book, name, header=None, dtype=object, na_filter=False)
-            if (
-                cells.shape[1] > 1 and cells.head(50).map(is_number).to_numpy().sum() > 1
-            ):  # not a cover
+        read = {}
+        for name in [sheet] if sheet else sheets:
+            read[name] = pd.read_excel(book, name, header=None, dtype=object, na_filter=False)
+            if not _is_cover(read[name]):
                 break
+        else:
+            name = next(iter(read))
+    cells = read[name]
     _check_size(*cells.shape)
     return Grid(_tidied(cells.map(_unambiguous)), sheet=name, sheets=sheets)
+
+
+def _is_cover(cells: pd.DataFrame) -> bool:
+    """Whether a sheet holds words about the workbook and no table of numbers."""
+    return cells.shape[1] <= 1 or cells.head(50).map(is_number).to_numpy().sum() <= 1
 
 
 def _unambiguous(cell: object) -> str:

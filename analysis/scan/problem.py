@@ -23,6 +23,7 @@ class Problem:
     location: np.ndarray
     model: Model
     windows: Circles
+    by_id: np.ndarray  # the areas, sorted by id as text
     first_area: np.ndarray  # of each location, by id as text
     id_order: np.ndarray  # each location's rank by that id
     notices: list[str]
@@ -56,7 +57,7 @@ def prepare(data: Mapping[str, object], settings: ScanSettings) -> Problem:
     windows = Circles(points, counts.spherical, size, limit, settings.max_radius or np.inf)
     id_order = np.unique(location[by_id], return_index=True)[1]
     notices = counts.notices + _notices(model, limit, len(areas) - len(points), settings)
-    return Problem(counts, location, model, windows, by_id[id_order], id_order, notices)
+    return Problem(counts, location, model, windows, by_id, by_id[id_order], id_order, notices)
 
 
 def _refuse_unscannable(model: Model, limit: float, settings: ScanSettings) -> None:

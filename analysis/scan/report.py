@@ -101,9 +101,9 @@ class Report:
 
         centres = problem.first_area[[cluster.centre for cluster in chosen]]
         llr = np.array([cluster.llr for cluster in chosen])
-        ids, ordered = self._ids, membership[self._id_order]
+        ids, ordered = self._ids, membership[problem.by_id]
         counts = self._counts(total("cases"), total("expected"), total("population"))
-        members = [ids[self._id_order[each]].tolist() for each in grouped(ordered, len(chosen))]
+        members = [ids[problem.by_id[each]].tolist() for each in grouped(ordered, len(chosen))]
         table = {
             "cluster": np.arange(1, len(chosen) + 1),
             "centre": ids[centres],
@@ -142,10 +142,6 @@ class Report:
     @cached_property
     def _ids(self) -> np.ndarray:
         return self.problem.counts.areas["id"].to_numpy(object)
-
-    @cached_property
-    def _id_order(self) -> np.ndarray:
-        return self.problem.counts.areas["id"].argsort().to_numpy()
 
     @cached_property
     def _tracks(self) -> dict[float, list[int]]:

@@ -18,7 +18,7 @@ from dash.exceptions import PreventUpdate
 from pydantic import BaseModel, Field
 
 from analysis import InputError, ScanSettings
-from analysis.examples import EXAMPLES
+from analysis.examples import DEFAULT_EXAMPLE, EXAMPLES
 from analysis.place.guess import guess_model, guess_roles
 from analysis.place.settings import AreaSettings
 from backend import jobs
@@ -28,15 +28,14 @@ from backend.web import current_owner
 from components import controls, roles, upload
 from components.progress import refused
 
-DEFAULT = next(iter(EXAMPLES))
 ROLES = (*AreaSettings.model_fields, "model")
 
 
 class PageState(BaseModel):
     """What the address holds, so that a reload restores it: ids and settings, never data."""
 
-    sources: dict[str, Source] = {"data": Source(id=DEFAULT)}
-    settings: dict[str, Any] = EXAMPLES[DEFAULT].settings
+    sources: dict[str, Source] = {"data": Source(id=DEFAULT_EXAMPLE)}
+    settings: dict[str, Any] = EXAMPLES[DEFAULT_EXAMPLE].settings
     confirmed: bool = True
     shown: str | None = None
     radius: float | None = Field(None, ge=0)
