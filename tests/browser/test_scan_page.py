@@ -11,6 +11,7 @@ import shapely
 from playwright.sync_api import expect
 
 import analysis
+from analysis.examples import EXAMPLES
 from benchmarks.inputs import synthetic_table
 from tests.browser.harness import APP, free_port, serving
 
@@ -104,6 +105,22 @@ def test_figures_follow_before_the_slider_is_released(scan):
     expect(scan.page.locator("#headline")).to_have_text("1 significant cluster of high rates")
     scan.page.keyboard.press("Home")
     expect(scan.page.locator("#headline")).to_contain_text("among single locations")
+
+
+def test_the_search_limit_reruns_the_scan(scan):
+    assert scan.column("clusters", "areas")[0] == "46"
+    slider = scan.field("max_share")
+    thumb, track = slider.get_by_role("slider"), slider.locator(".dash-slider-track").bounding_box()
+    thumb.hover()
+    scan.page.mouse.down()
+    scan.page.mouse.move(track["x"] + 0.2 * track["width"], track["y"], steps=8)
+    scan.page.mouse.up()
+    share = float(thumb.get_attribute("aria-valuenow"))
+    expect(scan.page.locator("#method")).to_contain_text(f"up to {share:.0%} of the expected")
+    example = EXAMPLES["north_carolina"]
+    found = analysis.run("scan", example.data(), **example.settings, max_share=share)
+    scan.settle()
+    assert scan.column("clusters", "areas")[0] == str(found.tables["clusters"]["areas"][0]) != "46"
 
 
 def test_map_and_table_are_linked(scan, lattice):
