@@ -17,11 +17,14 @@ from analysis.scan.method import SCAN, spatial_scan
 from analysis.scan.settings import ScanSettings
 from analysis.ssa.method import SSA_METHODS, singular_spectrum
 from analysis.ssa.settings import SsaSettings
+from analysis.symptoms.method import SYMPTOM_METHODS, cluster_patients, latent_classes
+from analysis.symptoms.settings import ClusteringSettings, SymptomSettings
 from analysis.tics.method import TICS_METHODS, latent_trends
 from analysis.tics.settings import TicsSettings
 
 __all__ = [
     "METHODS",
+    "ClusteringSettings",
     "FieldSettings",
     "InputError",
     "Result",
@@ -29,8 +32,11 @@ __all__ = [
     "ScanSettings",
     "ScreeningSettings",
     "SsaSettings",
+    "SymptomSettings",
     "TicsSettings",
+    "cluster_patients",
     "field_ssa",
+    "latent_classes",
     "latent_trends",
     "leading_pair",
     "periodicity_screening",
@@ -48,6 +54,7 @@ METHODS: dict[str, Method[Any]] = {
     **SSA_METHODS,
     "periodicity": PERIODICITY,
     "ssa_2d": SSA_2D,
+    **SYMPTOM_METHODS,
 }
 
 

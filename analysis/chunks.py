@@ -9,12 +9,12 @@ import os
 import threading
 import zlib
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -101,3 +101,19 @@ class Runner:
         finally:
             for future in queued:
                 future.cancel()
+
+    def gather(
+        self, chunk: Callable[..., T], arguments: Sequence[tuple[Any, ...]], doing: str
+    ) -> list[T]:
+        """All of `map`'s results, with progress reported after each."""
+        results: list[T] = []
+        for result in self.map(chunk, arguments):
+            results.append(result)
+            self.progress(len(results) / len(arguments), doing)
+        return results
+
+    def part(self, number: float, of: float) -> Self:
+        """A runner for one of `of` equal parts of the work, counted from 0."""
+        return replace(
+            self, progress=lambda done, doing: self.progress((number + done) / of, doing)
+        )

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+import numpy as np
+
 
 class InputError(ValueError):
     """Unusable data or settings. The message names the cause and the remedy.
@@ -18,7 +20,7 @@ class InputError(ValueError):
         return self.message + (f" [{self.control}]" if self.control else "")
 
 
-def counted(number: int, noun: str) -> str:
+def counted(number: int | np.integer, noun: str) -> str:
     """'1 row', '1,200 rows'."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -25,6 +25,10 @@ class Example:
         return tables
 
 
+def _headings(table: str) -> list[str]:
+    return (DATA / table).read_text().partition("\n")[0].split(",")
+
+
 ROTAVIRUS = (
     "Monthly notified cases, 2002-13. Robert Koch Institute, through the R package surveillance "
     "(GPL-2)."
@@ -139,6 +143,30 @@ EXAMPLES = {
         "An invented protein gradient with 10% noise at each nucleus. It is no measurement.",
         "synthetic_embryo.csv",
         {"row": "ap", "column": "dv", "value": "synthetic_intensity"},
+    ),
+    "synthetic_msas": Example(
+        "symptoms",
+        "Synthetic chemotherapy cohort",
+        "1,329 invented patients and the 32 symptoms of the Memorial Symptom Assessment Scale. "
+        "The four classes have the paper's sizes; every answer, covariate and state is invented.",
+        "synthetic_msas.csv",
+        {
+            "items": _headings("synthetic_msas.csv")[1:33],
+            "id": "synthetic_patient",
+            "covariates": ["age", "sex", "comorbidities"],
+            "outcomes": ["quality_of_life"],
+            "area": "state",
+            "atlas": "us_states",
+            "min_prevalence": 0.3,
+        },
+    ),
+    "depressive_mood": Example(
+        "symptoms",
+        "Depressive mood, 269 patients",
+        "20 symptoms of the EHD scale, scored 0 to 4. Jouvent and others (1988), through the R "
+        "package psy (GPL-2 or later).",
+        "depressive_mood.csv",
+        {"items": _headings("depressive_mood.csv"), "cutoff": 1},
     ),
 }
 

@@ -105,6 +105,15 @@ def overlay(
     )
 
 
+def repainted(drawing: Drawing, colours: dict[str, Any], group: np.ndarray | None = None) -> Figure:
+    """An overlay that draws nothing itself, and gives the base new `colours`."""
+    x, y = drawing.centres[0].tolist()  # axes need a point to take their range
+    anchor = {"type": "scatter", "mode": "none", "x": [x], "y": [y], "showlegend": False}
+    return overlay(
+        drawing, [anchor], np.zeros(len(drawing.ids), int) if group is None else group, colours
+    )
+
+
 def _spanning(low: float, high: float) -> dict[str, Any]:
     """A hidden axis whose automatic range is fixed, so labels cannot shift the map."""
     return {"visible": False, "autorangeoptions": {"minallowed": low, "maxallowed": high}}

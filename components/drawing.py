@@ -72,6 +72,11 @@ class Drawing:
             *_edges(points, ring, feature),
         )
 
+    @classmethod
+    def around(cls, shapes: pd.DataFrame) -> Self:
+        """A map that is framed around the shapes with a value in `series`."""
+        return cls.of(shapes[shapes["series"].notna()], shapes, shapes.crs is not None)
+
     @cached_property
     def dot_margin(self) -> float:
         """Room around dots in an outline, small enough not to take in their neighbours."""

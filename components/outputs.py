@@ -208,7 +208,7 @@ def _start_costly(page: Page, controls: Sequence[Any], asked: Sequence[Any]) -> 
         stops = controls[0]["sliders"].get(name, {})
         if stops.get("costly"):
             value = slider.setting_at(controls[1 + page.views.sliders.index(name)], stops)
-            if value != (before or stops["values"][stops["start"]]):
+            if value != (stops["values"][stops["start"]] if before in (None, "") else before):
                 set_props({"setting": name}, {"value": value})
 
 

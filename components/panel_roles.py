@@ -2,8 +2,7 @@
 
 from typing import Any
 
-import dash_mantine_components as dmc
-from dash import Input, Output, State, callback, clientside_callback, html
+from dash import Input, Output, State, callback, html
 
 from analysis.errors import InputError
 from analysis.place.settings import MapSettings
@@ -13,7 +12,7 @@ from analysis.series.rows import filters
 from analysis.series.settings import PanelSettings
 from analysis.table import Table
 from backend.datasets import Source
-from components import controls
+from components import composer, controls
 from components.page import Values
 from components.upload import Opened
 
@@ -65,16 +64,6 @@ def periods_and_groups(opened: Opened, values: Values) -> list[Any]:
         setting("start", controls.text, placeholder="First"),
         setting("end", controls.text, placeholder="Last"),
     ]
-    picker = dmc.MultiSelect(
-        id="to-merge",
-        data=labels,
-        value=[],
-        searchable=True,
-        placeholder="Pick groups",
-        flex=1,
-        miw=0,
-        **controls.attributes(aria_label="Groups to merge"),
-    )
     return [
         html.H2("Periods and groups", className="eyebrow"),
         html.Div(stretch, className="pair"),
@@ -83,9 +72,10 @@ def periods_and_groups(opened: Opened, values: Values) -> list[Any]:
         setting("merge", controls.tags),
         controls.field(
             "to-merge",
-            html.Div(
-                [picker, dmc.Button("Merge", id="merge", variant="default", flex="none")],
-                className="row",
+            composer.row(
+                "merge",
+                "Merge",
+                composer.picker("to-merge", labels, "Groups to merge", "Pick groups"),
             ),
         ),
         setting("age_band", controls.number, placeholder="As they are"),
@@ -108,14 +98,9 @@ def _list_groups(
     return labels, labels
 
 
-clientside_callback(
-    f"""(clicks, picked, merges) => clicks && picked.length > 1
-        ? [[...merges, picked.join(" {JOINT} ")], []]
-        : dash_clientside.no_update""",
-    Output({"setting": "merge"}, "value"),
-    Output("to-merge", "value"),
-    Input("merge", "n_clicks"),
-    State("to-merge", "value"),
-    State({"setting": "merge"}, "value"),
-    prevent_initial_call=True,
+composer.connect(
+    "merge",
+    {"setting": "merge"},
+    {"to-merge": []},
+    f"(picked) => picked.length > 1 && picked.join(' {JOINT} ')",
 )

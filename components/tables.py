@@ -12,6 +12,7 @@ from components.views import Grid, Rows
 
 MOST_ROWS = 2_000
 POSITIONS = {"time", "row", "column", "test", "base"}
+DECIMALS = {"loglik", "aic", "bic", "abic"}
 SHARES = {"explained", "stays", "growth", "noise", "regulation"}
 FORMULA = r"^([=+\-@\t\r])"
 
@@ -32,6 +33,8 @@ def grid_columns(
         if style:
             formatter = {"function": f"{style}(params.value)"}
             column |= {"type": "rightAligned", "valueFormatter": formatter}
+            if name in DECIMALS or len(max(declared.label.split(), key=len)) > 9:
+                column["minWidth"] = 108
         else:
             column |= {"flex": 2, "tooltipField": name}
         columns.append(column)
@@ -87,6 +90,8 @@ def _format(name: str, kind: str) -> str | None:
         return "yesNo" if kind == "b" else None
     if name in POSITIONS:
         return "position"
+    if name in DECIMALS:
+        return "ratio"
     if name.endswith("share") or name in SHARES:
         return "percent"
     return "approximate" if name[:2] in ("p_", "q_") else "amount" if kind == "f" else "count"

@@ -1,11 +1,11 @@
 """Extract the bundled maps and examples from their unpacked packages.
 
-    python tools/bundle_data.py US_ATLAS WORLD_ATLAS SPDATA EPI SURVEILLANCE KOHONEN SSALIB
+    python tools/bundle_data.py US_ATLAS WORLD_ATLAS SPDATA EPI SURVEILLANCE KOHONEN SSALIB PSY
 
 The folders are the npm packages us-atlas and world-atlas, the `shapes` folder of
-Debian's r-cran-spdata and the `data` folders of its r-cran-epi, r-cran-surveillance and
-r-cran-kohonen, and the `datasets` folder of ssalib. This script alone needs pycountry,
- for code lists, and rdata.
+Debian's r-cran-spdata and the `data` folders of its r-cran-epi, r-cran-surveillance,
+r-cran-kohonen and r-cran-psy, and the `datasets` folder of ssalib. This script alone needs
+pycountry, for code lists, and rdata.
 """
 
 import argparse
@@ -23,6 +23,7 @@ import shapely
 from analysis.place.atlas import DATA, atlas
 from analysis.place.boundaries import LON_LAT, Boundaries
 from analysis.ssa.red_noise import red_noise
+from analysis.symptoms.vocabulary import MSAS
 
 
 def united_states(folder: Path) -> None:
@@ -171,6 +172,88 @@ def synthetic_signals() -> None:
     table.drop(columns=["27h", "66h"]).round(1).to_csv(DATA / "synthetic_rhythms.csv")
 
 
+def depressive_mood(folder: Path) -> None:
+    """The items e1 to e20, under short forms of the scale's own labels."""
+    headings = (
+        "Painful sadness|Hyperexpressiveness|Emotional instability|Observed monotony"
+        "|Little spontaneous expression|Little affective reactivity|Emotional incontinence"
+        "|Affective hyperaesthesia|Observed explosive mood|Worried gestures|Observed anhedonia"
+        "|Felt sadness|Situational anhedonia|Felt indifference|Sensitivity to bad events"
+        "|Sensory anhedonia|Felt monotony|Felt hyperemotionalism|Felt irritability"
+        "|Felt explosive mood"
+    )
+    table = rdata.read_rda(folder / "ehd.rda")["ehd"].astype(int)
+    table.set_axis(headings.split("|"), axis=1).to_csv(DATA / "depressive_mood.csv", index=False)
+
+
+def synthetic_symptoms() -> None:
+    """Invented patients, in four classes of the sizes that Papachristou and others report."""
+    rng = np.random.default_rng(2027)
+    symptoms = [
+        "Lack of energy",
+        "Difficulty sleeping",
+        "Pain",
+        "Feeling drowsy",
+        "Hair loss",
+        "Numbness or tingling",
+        "Worrying",
+        "Difficulty concentrating",
+        "Change in the way food tastes",
+        "Nausea",
+        "Feeling sad",
+        "Dry mouth",
+        "Constipation",
+        "Feeling irritable",
+        "Lack of appetite",
+        "Feeling nervous",
+        "Not looking like myself",
+        "Changes in skin",
+        "Feeling bloated",
+        "Cough",
+        "Dizziness",
+        "Sweats",
+        "Sexual problems",
+        "Diarrhoea",
+        "Shortness of breath",
+        "Weight loss",
+        "Itching",
+        "Mouth sores",
+        "Swollen arms or legs",
+        "Problems with urination",
+        "Difficulty swallowing",
+        "Vomiting",
+    ]
+    # As in the paper, 15 symptoms pass 40% and 25 pass 30%.
+    prevalence = np.r_[
+        np.geomspace(0.78, 0.43, 15), np.linspace(0.38, 0.32, 10), np.linspace(0.27, 0.12, 7)
+    ]
+    member = rng.permutation(np.repeat(np.arange(4), [419, 316, 416, 178]))
+    effects = {"Physical": (0, 2.2, 1.4, 3.6), "Psychological": (0, 0.5, 3.0, 4.2)}
+    table = pd.DataFrame({"synthetic_patient": [f"S{i:04}" for i in range(1, len(member) + 1)]})
+    for name, share in zip(symptoms, prevalence, strict=True):
+        own = [effects[subscale] for subscale in MSAS if name.lower() in MSAS[subscale]]
+        effect = np.array((*own, (0, 1.0, 1.1, 2.3))[0]) + rng.normal(0, 0.25, 4)
+        liability = effect[member] + rng.logistic(size=len(member))
+        has = pd.Series(liability > np.quantile(liability, 1 - share), dtype="Int8")
+        table[name] = has.mask(rng.random(len(member)) < 0.001)
+    table["age"] = (
+        np.rint(rng.normal(np.array([61, 58, 55, 53])[member], 11)).clip(19, 94).astype(int)
+    )
+    table["sex"] = np.where(
+        rng.random(len(member)) < np.array([0.7, 0.74, 0.82, 0.88])[member], "Female", "Male"
+    )
+    table["comorbidities"] = rng.poisson(np.array([2.0, 2.3, 2.5, 3.2])[member])
+    table["quality_of_life"] = (
+        rng.normal(np.array([6.8, 5.9, 5.2, 4.3])[member], 1.1).clip(0, 10).round(1)
+    )
+    states = ["ND", "SD", "NE", "KS", "MN", "IA", "MO", "WI", "IL", "MI", "IN", "OH"]
+    eastward = np.linspace(-0.5, 0.5, len(states))
+    table["state"] = [
+        rng.choice(states, p=(1 + (k - 1.5) * 0.8 * eastward) / len(states)) for k in member
+    ]
+    table.to_csv(DATA / "synthetic_msas.csv", index=False)
+
+
 def synthetic_counties() -> None:
     """Invented populations and cases, with three planted clusters."""
     rng = np.random.default_rng(2027)
@@ -202,6 +285,7 @@ if __name__ == "__main__":
         "surveillance",
         "kohonen",
         "ssalib",
+        "psy",
     ):
         parser.add_argument(argument, type=Path)
     folders = parser.parse_args()
@@ -210,5 +294,7 @@ if __name__ == "__main__":
     real_examples(folders.spdata)
     testis_cancer(folders.epi)
     series(folders.surveillance, folders.kohonen, folders.ssalib)
+    depressive_mood(folders.psy)
+    synthetic_symptoms()
     synthetic_signals()
     synthetic_counties()

@@ -6,12 +6,13 @@ import geopandas as gpd
 import pandas as pd
 import shapely
 
-from analysis.errors import InputError, counted
+from analysis.errors import InputError, counted, listed
 from analysis.place.atlas import ATLASES, atlas, recognise, surroundings
 from analysis.place.boundaries import Boundaries, mean_centres
 from analysis.place.join import id_attribute, respell
 from analysis.place.settings import MapSettings
 from analysis.reading.cells import words
+from analysis.results import Caution
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +77,25 @@ def find_geography(
         )
     label = f"the built-in map, {ATLASES[name]}" if name else f"'{attribute}' in the boundaries"
     return Geography(_by_id(shapes, keys[shapes.index], boundaries.spherical), boundaries, label)
+
+
+def outlines_of(
+    ids: pd.Series, column: str, source: object, settings: MapSettings, notices: list[str]
+) -> tuple[pd.Series, pd.DataFrame]:
+    """For an analysis that needs no map but can show one: `ids` as it spells them, and the map."""
+    try:
+        geography = find_geography(ids, column, source, settings, False)
+    except InputError as error:
+        place = "atlas" if source is None else "boundaries.file"
+        raise InputError(
+            error.message, place if error.control == "id" else error.control
+        ) from error
+    assert geography is not None
+    spelled = geography.respell(ids)
+    notices.append(geography.match(ids)[1])
+    if lost := ids[~spelled.isin(geography.shapes.index)].tolist():
+        notices.append(Caution(f"Analysed, but not found on the map: {listed(lost)}."))
+    return spelled, geography.shapes.reset_index()
 
 
 def _by_id(shapes: gpd.GeoDataFrame, keys: pd.Series, spherical: bool) -> gpd.GeoDataFrame:

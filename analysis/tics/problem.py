@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.linalg.lapack import dpotrf
 
 from analysis.errors import InputError, counted, listed, shortened
-from analysis.place.geography import find_geography
+from analysis.place.geography import outlines_of
 from analysis.results import Caution
 from analysis.series.panel import Panel
 from analysis.tics import separate
@@ -89,19 +89,9 @@ class Problem:
             return None
         group = pd.Series(self.panel.members, self.panel.names).explode().astype(str)
         ids = group.reset_index(drop=True)
-        try:
-            geography = find_geography(ids, settings.series or "groups", boundaries, settings, True)
-        except InputError as error:
-            place = "atlas" if boundaries is None else "boundaries.file"
-            raise InputError(
-                error.message, place if error.control == "id" else error.control
-            ) from error
-        assert geography is not None
-        spelled = geography.respell(ids)
-        self.notices.append(geography.match(ids)[1])
-        if lost := ids[~spelled.isin(geography.shapes.index)].tolist():
-            self.notices.append(Caution(f"Analysed, but not found on the map: {listed(lost)}."))
-        shapes = geography.shapes.reset_index()
+        spelled, shapes = outlines_of(
+            ids, settings.series or "groups", boundaries, settings, self.notices
+        )
         return shapes.assign(series=shapes["id"].map(dict(zip(spelled, group.index, strict=True))))
 
 

@@ -109,8 +109,7 @@ class LoadingMap:
         if "shapes" not in result.tables:
             return None
         shapes = result.tables["shapes"]
-        drawing = Drawing.of(shapes[shapes["series"].notna()], shapes, shapes.crs is not None)
-        return cls(drawing, pd.Index(names(result)).get_indexer(shapes["series"]))
+        return cls(Drawing.around(shapes), pd.Index(names(result)).get_indexer(shapes["series"]))
 
     def base(self, result: Tics) -> dict[str, Any]:
         return choropleth.base_layer(self.drawing, self.drawing.names)
@@ -122,6 +121,4 @@ class LoadingMap:
         known = [f"Loading {amount(loading)}" for loading in groups["loading"]] + ["No data"]
         paint = choropleth.paint(classes, [known[row] for row in self.row.tolist()])
         cluster = np.append(groups["cluster"], 0)[self.row]
-        x, y = self.drawing.centres[0].tolist()  # axes need a point to take their range
-        anchor = {"type": "scatter", "mode": "none", "x": [x], "y": [y], "showlegend": False}
-        return choropleth.overlay(self.drawing, [anchor], cluster, paint)
+        return choropleth.repainted(self.drawing, paint, cluster)

@@ -1,0 +1,1 @@
+"""Groups of patients with like symptoms: latent classes and five clustering algorithms."""

@@ -1,0 +1,65 @@
+"""One column of a questionnaire, as its distinct answers and each row's."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from analysis.symptoms.patterns import BLANK
+from analysis.symptoms.vocabulary import NO, UNANSWERED, YES
+
+EMPTY = -2
+"""A cell with nothing in it, where `BLANK` is one that says there was no answer."""
+NUMBER = re.compile(r"([+-]?\d+(?:[.,]\d+)?)(?: ?[-=:.,)] ?[^\W\d].*| \(.*\))?")
+Key = float | str
+
+
+def key_of(value: object) -> Key:
+    """What an answer is known by: its number, as in '2' or '2 = Moderate', or its lower case."""
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return float(value)
+    text = " ".join(str(value).casefold().replace("’", "'").replace("−", "-").split())
+    number = NUMBER.fullmatch(text)
+    return float(number[1].replace(",", ".")) if number else text
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """`codes` gives each row's place in `keys` and `labels`, which are sorted, numbers first."""
+
+    keys: list[Key]
+    labels: list[str]
+    codes: np.ndarray
+
+    @classmethod
+    def of(cls, values: pd.Series, missing: Collection[Key] = ()) -> Self:
+        position, distinct = pd.factorize(values.array)
+        spelled = distinct.tolist()
+        found = [key_of(value) for value in spelled]
+        labels: dict[Key, str] = {}
+        for key, value in zip(found, spelled, strict=True):
+            if key not in missing and key not in UNANSWERED:
+                text = f"{value:.15g}" if isinstance(value, float) else str(value).strip()
+                labels[key] = min(text, labels.get(key, text))
+        keys = sorted(labels, key=lambda key: (isinstance(key, str), key))
+        place: dict[Key, int] = {key: at for at, key in enumerate(keys)} | {"": EMPTY}
+        codes = np.array([*(place.get(key, BLANK) for key in found), EMPTY])[position]
+        return cls(keys, [labels[key] for key in keys], codes)
+
+    @property
+    def numeric(self) -> bool:
+        return all(isinstance(key, float) for key in self.keys)
+
+    @property
+    def yes_no(self) -> bool:
+        return all(key in YES or key in NO or key in (0, 1) for key in self.keys)
+
+    @property
+    def affirmed(self) -> list[bool]:
+        return [key in YES or key == 1 for key in self.keys]
+
+    def rows_with(self, keys: Collection[Key]) -> np.ndarray:
+        return np.isin(self.codes, [at for at, key in enumerate(self.keys) if key in keys])

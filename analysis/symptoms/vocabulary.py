@@ -1,0 +1,42 @@
+"""The words that questionnaires use for their answers, in lower case, and the MSAS's subscales."""
+
+
+def _list(text: str) -> list[str]:
+    return text.split("|")
+
+
+NO = {*_list("no|n|false|f|unchecked|absent|not present|negative|neg|none|-|nein|non|nee|não")}
+YES = {*_list("yes|y|true|t|checked|present|positive|pos|x|+|✓|✔|ja|j|oui|si|sí|sim")}
+UNANSWERED = {
+    *_list("|na|n/a|n.a.|#n/a|nan|null|.|..|?|missing|unknown|not applicable|not available"),
+    *_list("don't know|dont know|do not know|dk|not sure|refused|declined|prefer not to say"),
+    *_list("prefer not to answer|no answer|not answered|not asked|not done|skipped"),
+}
+GRADES = {
+    word: grade
+    for grade, words in enumerate(
+        (
+            "no|none|absent|never|not at all|did not have|not present",
+            "minimal|very mild|very little|almost never",
+            "mild|slight|slightly|a little|a little bit|rarely|seldom|low|several days",
+            "moderate|moderately|some|somewhat|sometimes|occasionally|medium",
+            "quite a bit|quite a lot|moderately severe|often|frequently|more than half the days",
+            "severe|severely|a lot|high|very often|usually|yes",
+            "very severe|very much|almost constantly|almost always|nearly every day",
+            "extreme|extremely|always|constantly",
+        )
+    )
+    for word in _list(words)
+}
+
+# The Memorial Symptom Assessment Scale (Portenoy and others 1994).
+MSAS = {
+    "Physical": _list(
+        "lack of energy|pain|feeling drowsy|change in the way food tastes|nausea|dry mouth"
+        "|constipation|lack of appetite|feeling bloated|dizziness|weight loss|vomiting"
+    ),
+    "Psychological": _list(
+        "difficulty sleeping|worrying|difficulty concentrating|feeling sad|feeling irritable"
+        "|feeling nervous"
+    ),
+}
