@@ -84,7 +84,7 @@ def _kmodes(patterns: Patterns, clusters: int, seed: int) -> np.ndarray:
 def _by_kmeans(points: np.ndarray, patterns: Patterns, clusters: int, seed: int) -> np.ndarray:
     from sklearn.cluster import KMeans
 
-    model = KMeans(clusters, n_init=10, random_state=seed)
+    model = KMeans(clusters, n_init=30 if len(patterns) <= MOST_PAIRWISE else 10, random_state=seed)
     return model.fit(points, sample_weight=patterns.weights).labels_.astype(int)
 
 

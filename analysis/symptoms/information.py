@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import block_diag
 
-from analysis.symptoms.latent import Latent
+from analysis.symptoms.latent import Latent, identified
 from analysis.symptoms.patterns import Patterns
 
 BOUNDARY = 1e-6
@@ -98,7 +98,7 @@ def standard_errors(latent: Latent, from_scores: bool) -> Errors:
         patterns, latent.probabilities, latent.posterior, design, prior, from_scores
     )
     covariance = inverse(matrix)
-    if np.isnan(covariance).any():
+    if np.isnan(covariance).any() or not identified(tuple(patterns.levels.tolist()), classes):
         return Errors(errors, "the data do not fix every parameter, so other estimates fit as well")
 
     def delta(jacobian: np.ndarray, start: int) -> np.ndarray:

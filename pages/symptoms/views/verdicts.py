@@ -55,11 +55,10 @@ def test(result: Result) -> str:
 def diagnostics(result: Result) -> str:
     classes, pairs = result.tables["classification"], result.tables["residuals"]
     unclear = classes["name"][~((classes["certainty"] >= CERTAIN) & (classes["odds"] > ODDS))]
-    text = (
-        f"Assignment to {listed(unclear)} is uncertain."
-        if len(unclear)
-        else f"Assignment is clear: each class's mean probability is {classes['certainty'].min():.2f} or more."
-    )
+    least = classes["certainty"].min()
+    text = f"Assignment is clear: each class's mean probability is {least:.2f} or more."
+    if len(unclear):
+        text = f"Assignment to {listed(unclear)} is uncertain."
     beyond = pairs[pairs["p_adjusted"] <= result.settings.level]
     if beyond.empty:
         return f"{text} No pair of items is more tied than the latent classes explain."
