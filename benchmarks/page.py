@@ -1,6 +1,6 @@
 """Time the pages in a browser: the first result, and each step of a slider.
 
-    python -m benchmarks.page [scan | tics | ssa | periodicity | fields]
+    python -m benchmarks.page [scan | tics | ssa | periodicity | fields | symptoms]
 
 A step is timed from the key press to the frame after the page's last change.
 The same figures and rows are then replayed by a bare Dash app (`bare_app.py`).
@@ -20,6 +20,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.inputs import synthetic_boundaries, synthetic_series, synthetic_table
 from tests.browser.harness import APP, AnalysisPage, launch, serving
+from tests.symptoms.simulated import patients
 from tests.tics.simulated import trends, wide
 
 STEPS = 15
@@ -55,7 +56,7 @@ def compare(browser, ours, folder, slider, key):
     """Median step times of the page and of the bare app."""
     page, responses = ours.page, []
     page.on("response", lambda response: responses.append(response))
-    own_time = time_steps(page, slider, [key] * STEPS)
+    own_time = time_steps(page, slider, (key.split() * STEPS)[:STEPS])
     answers = [each.json()["response"] for each in responses if "update-component" in each.url]
     # A section with a job of its own answers in several parts. Keep those that draw.
     answers = [
@@ -131,12 +132,20 @@ def fields_inputs():
     yield "Denmark, 54 x 50: Images", "Denmark", "Images"
 
 
+def symptoms_inputs():
+    for section in ("Profiles", "How many", "Covariates", "Five algorithms", "Map"):
+        yield f"Synthetic cohort: {section}", "Synthetic", section
+    table, _ = patients(np.random.default_rng(1), 100_000, 25, 4, spread=0.6)
+    yield "Uploaded, 100,000 x 25: Profiles", (table, False), "Profiles"
+
+
 PAGES = {
     "scan": (scan_inputs, "report_radius", "ArrowLeft"),
     "tics": (tics_inputs, "lag", "ArrowRight"),
     "ssa": (ssa_inputs, "window", "ArrowLeft"),
     "periodicity": (periodicity_inputs, "share", "ArrowRight"),
     "fields": (fields_inputs, "window_rows", "ArrowRight"),
+    "symptoms": (symptoms_inputs, "clusters", "ArrowRight ArrowLeft"),
 }
 
 

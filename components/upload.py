@@ -137,7 +137,11 @@ def _update_pickers(_new: Any, _deleted: Any, _chosen: Any, dataset: Any) -> tup
     if not value:
         raise PreventUpdate
     if "uploaded" in event:
-        if event["uploaded"] == "data" and chosen["data"] not in EXAMPLES:
+        if (
+            event["uploaded"] == "data"
+            and chosen["data"] not in EXAMPLES
+            and "population" in chosen
+        ):
             chosen["population"] = None  # it belonged to the table before
         chosen[event["uploaded"]] = value
     elif (doomed := chosen[event["delete"]]) and doomed not in EXAMPLES:

@@ -80,6 +80,11 @@ def _footer(body: pd.DataFrame, counts: pd.Series, headings: int) -> pd.Index:
     numeric = cellwise(tail, is_number).any(axis=1)
     short = counts.loc[tail.index] < headings - 1
     note = (counts.loc[tail.index] == 1) | (short & ~numeric & numeric.any())
+    # A row with nothing but an id like the others' is a record.
+    forms = tail.iloc[:, 0].str.replace(r"\d+", "0", regex=True)
+    note &= ~(
+        forms.str.contains("0") & (forms.map(forms[~note].value_counts()) > (~note).sum() / 2)
+    )
     note |= short & tail.iloc[:, 0].str.match(r"(?i)#|(source|notes?|exported|generated)\b")
     return tail.index[np.logical_and.accumulate(note.to_numpy()[::-1])[::-1]]
 

@@ -68,6 +68,8 @@ def _openmp() -> Any:
 
 
 def _kmodes(patterns: Patterns, clusters: int, seed: int) -> np.ndarray:
+    if clusters == len(patterns):
+        return np.arange(clusters)
     found = modes.search(stream(seed, "modes", clusters), patterns, clusters)
     if len(patterns) > MOST_FOR_KMODES:
         return modes.nearest(patterns, found)

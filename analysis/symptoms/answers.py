@@ -1,7 +1,7 @@
 """One column of a questionnaire, as its distinct answers and each row's."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -24,6 +24,18 @@ def key_of(value: object) -> Key:
     text = " ".join(str(value).casefold().replace("’", "'").replace("−", "-").split())
     number = NUMBER.fullmatch(text)
     return float(number[1].replace(",", ".")) if number else text
+
+
+def codes_for(column: str, entries: Iterable[str], general: bool = True) -> set[Key]:
+    """A column's codes for no answer: those written 'column = code', and the `general` ones."""
+    codes = set()
+    for entry in entries:
+        name, equals, code = entry.partition("=")
+        if equals and name.strip().casefold() == column.casefold():
+            codes.add(key_of(code))
+        elif general:
+            codes.add(key_of(entry))
+    return codes
 
 
 @dataclass(frozen=True, eq=False)

@@ -55,7 +55,7 @@ SCHEMA = {
         "p_adjusted": Column("Adjusted p", "safe", help="By Holm's method, over the variables."),
     },
 }
-Means = list[tuple[Variable, np.ndarray, Estimates]]
+Means = list[tuple[Variable, np.ndarray, tuple[Estimates, Estimates]]]
 
 
 def makers(shown: Shown) -> Makers:
@@ -105,7 +105,7 @@ def _class_means(shown: Shown) -> Means:
         values, pattern = usable(shown, each.values)
         assigned = shown.grouping.labels[pattern]
         if (errors := _errors(shown, assigned)) is None:
-            means = _unknown(shown.count, len(each.terms))
+            means = (_unknown(shown.count, len(each.terms)),) * 2
         else:
             means = three_step.class_means(values, assigned, errors)
         found.append((each, np.bincount(assigned, minlength=shown.count), means))
@@ -146,12 +146,15 @@ def _shown_terms(variable: Variable) -> range:
 def _means(shown: Shown, found: Means) -> pd.DataFrame:
     """The weights can carry a share past 0 or 1, where it is cut off."""
     z, rows = ndtri(1 - shown.settings.level / 2), list[tuple[object, ...]]()
-    for each, sizes, means in found:
+    for each, sizes, (means, _) in found:
+        errors = means.errors
+        if len(each.terms) > 1:  # no smaller than Agresti and Coull's, which holds without events
+            padded = sizes[:, None] + z**2
+            share = (means.values.clip(0, 1) * sizes[:, None] + z**2 / 2) / padded
+            errors = np.maximum(errors, np.sqrt(share * (1 - share) / padded))
         limits = (0, 1) if len(each.terms) > 1 else (-np.inf, np.inf)
         for t in _shown_terms(each):
-            for k, (mean, error) in enumerate(
-                zip(means.values[:, t], means.errors[:, t], strict=True)
-            ):
+            for k, (mean, error) in enumerate(zip(means.values[:, t], errors[:, t], strict=True)):
                 mean, lower, upper = (mean + z * error * np.array([0, -1, 1])).clip(*limits)
                 named = (each.name, each.terms[t] or "mean", k + 1, shown.names[k])
                 rows.append((*named, sizes[k], mean, error, lower, upper))
@@ -166,8 +169,10 @@ def _differences(shown: Shown, found: Means) -> pd.DataFrame:
         ]
         term, later, earlier = np.array(pairs, int).reshape(-1, 3).T
         first, second = later * len(each.terms) + term, earlier * len(each.terms) + term
-        values, spread = means.values.ravel(), means.covariance
-        variance = spread[first, first] + spread[second, second] - 2 * spread[first, second]
+        values, spreads = means[0].values.ravel(), (kind.covariance for kind in means)
+        variance = np.max(
+            [c[first, first] + c[second, second] - 2 * c[first, second] for c in spreads], axis=0
+        )
         differences = values[first] - values[second]
         p_values = _two_sided(differences, np.sqrt(variance.clip(0)))
         for (t, b, a), *numbers in zip(pairs, differences, p_values, holm(p_values), strict=True):
@@ -187,7 +192,8 @@ def _associations(shown: Shown, found: Means, patients: int, odds: Estimates) ->
     for each, sizes, means in found:
         if each.name in outcomes:
             terms = np.eye(len(each.terms))[len(each.terms) > 1 :]
-            p_value = means.wald(np.kron(np.diff(np.eye(shown.count), axis=0), terms))
+            contrasts = np.kron(np.diff(np.eye(shown.count), axis=0), terms)
+            p_value = np.fmax(means[0].wald(contrasts), means[1].wald(contrasts))
             rows.append((each.name, "Outcome", sizes.sum(), p_value, np.nan))
     table = _frame(rows, "associations", 2)
     return table.assign(p_adjusted=holm(table["p_value"].to_numpy()))

@@ -1,6 +1,8 @@
 """First guesses at the column roles of a table of patients, for the user to confirm."""
 
 from collections import defaultdict
+from collections.abc import Mapping
+from itertools import groupby
 from typing import Any
 
 import pandas as pd
@@ -20,8 +22,20 @@ BACKGROUND = COVARIATES | {
     *("education", "marital", "married", "employment", "employed", "income", "smoker", "smoking"),
     *("site", "centre", "center", "clinic", "hospital", "ward", "arm", "group", "cohort", "party"),
     *("visit", "wave", "year", "month", "event", "cycle", "consent", "stage", "diagnosis"),
-    *("treatment", "chemotherapy", "comorbidities", "died", "dead", "class", "cluster"),
+    *("treatment", "chemotherapy", "comorbidities", "died", "dead", "death", "class", "cluster"),
+    *(
+        "cancer",
+        "tumour",
+        "tumor",
+        "ecog",
+        "kps",
+        "hispanic",
+        "timepoint",
+        "diabetes",
+        "hypertension",
+    ),
 }
+TOTALS = {"complete", "total", "sum", "count", "n", "num", "nsymptoms"}
 FILLERS = {"status", "level", "type", "of", "at", "is", "no", "number", "name", "band", "redcap"}
 SAMPLE = 5000
 
@@ -39,22 +53,29 @@ def guess_roles(data: pd.DataFrame) -> dict[str, Any]:
             roles.setdefault("area", name)
         elif heading & RECORDS and levels > max(MOST_LEVELS, len(values) / 20):
             roles.setdefault("id", name)
-        elif heading & COVARIATES and heading <= COVARIATES | {"group", "years", "in"}:
+        elif heading & COVARIATES and heading <= BACKGROUND | RECORDS | {"years", "in", "birth"}:
             roles["covariates"] += [name] * (levels > 1 and not heading & {"race", "ethnicity"})
-        elif heading and (heading <= BACKGROUND or heading & {"complete", "total", "sum"}):
+        elif heading & TOTALS or 2 * len(heading & BACKGROUND) >= max(1, len(heading)):
             continue
         elif 0 < levels <= MOST_LEVELS + 3 * answers.numeric and 2 * levels <= len(values):
             families[_family(answers)].append(name)
-    shared = [names for names in families.values() if len(names) > 2]
-    most = max(map(len, families.values()), default=0)
-    # A few columns of another kind beside a long questionnaire are not part of it.
-    chosen = {n for names in shared or families.values() if 4 * len(names) >= most for n in names}
+    chosen = _questionnaire(list(data.columns), families)
     roles["items"] = [name for name in data.columns if name in chosen][:MOST_ITEMS]
     if "area" in roles:
         ids = as_text(data[roles["area"]].drop_duplicates().head(SAMPLE))
         if known := recognise(ids[ids != ""], roles["area"]):
             roles["atlas"] = known[0]
     return roles
+
+
+def _questionnaire(columns: list[str], families: Mapping[str, list[str]]) -> set[str]:
+    """Not a few columns of another kind, nor a few that stand apart from a long row of items."""
+    most = max(map(len, families.values()), default=0)
+    least = max(most / 4, min(most, 3))
+    chosen = {name for names in families.values() if len(names) >= least for name in names}
+    runs = [list(run) for inside, run in groupby(columns, chosen.__contains__) if inside]
+    longest = max(map(len, runs), default=0)
+    return {name for run in runs if len(run) > 2 or 2 * longest <= len(chosen) for name in run}
 
 
 def _family(answers: Answers) -> str:

@@ -86,6 +86,7 @@ def result(shown: Shown) -> Result[SymptomSettings]:
     def predictors() -> pd.DataFrame:
         scores = shown.settings.errors == "scores"
         known, _ = information(patients, probabilities, posterior, matrix, np.exp(prior), scores)
+        known[np.diag_indices(len(coefficients))] += three_step.RIDGE
         covariance = inverse(known)[: len(coefficients), : len(coefficients)]
         return covariates.odds_table(shown, three_step.rescaled(coefficients, covariance, back))
 

@@ -161,7 +161,7 @@ def _items(shown: Shown) -> pd.DataFrame:
     rows = [
         (
             *(item.name, item.subscale, item.kind, "; ".join(item.labels), at in kept),
-            np.nan if item.kind == "nominal" else np.count_nonzero(item.codes > 0),
+            item.affected,
             *(item.prevalence, np.count_nonzero(item.codes[answered] < 0)),
         )
         for at, item in enumerate(shown.study.items)

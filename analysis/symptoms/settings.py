@@ -54,6 +54,9 @@ class AnswerSettings(MapSettings, frozen=True):
     outcomes: Names = Field(
         (), title="Outcomes", description="What the classes may differ in, such as quality of life."
     )
+    categories: Names = Field(
+        (), title="Numbers that are categories", description="Of those, the ones coded 1, 2, 3…"
+    )
     area: str | None = role("Area", "Optional. Each cluster's share is mapped by it.")
     cutoff: float | None = Field(
         None,
@@ -65,8 +68,11 @@ class AnswerSettings(MapSettings, frozen=True):
         title="Answers that mean yes",
         description="Such as 1, where 2 means no; or Moderate and Severe. All others mean no.",
     )
+    order: Names = Field(
+        (), title="Order of the answers", description="From no symptom up, if it is not obvious."
+    )
     missing: Names = Field(
-        (), title="Codes for no answer", description="Such as 9 or -99, in the items."
+        (), title="Codes for no answer", description="Such as 9 or -99; for one column, 'age = 99'."
     )
     blanks: Literal["missing", "absent"] = Field(
         "missing",

@@ -62,6 +62,13 @@ class Study:
         self.table = table = filtered(whole, settings.where, lambda _: True, self.notices)
         _refuse_double_roles(table, settings)
         _refuse_marks(tables.get("data"), whole, settings)
+        if settings.blanks == "absent" and (skipped := np.ptp(whole.rows) + 1 - len(whole.rows)):
+            self.notices.append(
+                Caution(
+                    f"Skipped {counted(skipped, 'row')} of the file. If those are patients "
+                    "without symptoms, add a column of ids so that their rows are not empty."
+                )
+            )
         self.items = read_items(table, settings, self.notices)
         self.codes = np.array([item.codes for item in self.items], np.int8).T
         self._selections: dict[int, Selection] = {}

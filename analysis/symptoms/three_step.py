@@ -18,6 +18,7 @@ from analysis.symptoms.information import inverse, membership_information
 from analysis.symptoms.latent import Latent, mixture
 
 WORST_CONDITION = 100
+RIDGE = 1e-4  # leaves the other terms their errors when one runs away
 RUNAWAY = 10  # a standard error, on the logit of one standard deviation, that shows separation
 
 
@@ -88,18 +89,24 @@ def predictors(design: np.ndarray, assigned: np.ndarray, errors: np.ndarray) -> 
     start = np.zeros(design.shape[1] * (len(errors) - 1))
     options = {"gtol": 1e-6, "maxiter": 100}
     found = minimize(loss, start, jac=True, hess=curvature, method="trust-exact", options=options).x
-    # The ridge leaves the other terms their errors when one runs away.
-    return rescaled(found, inverse(curvature(found) + 1e-4 * np.eye(len(found))), back)
+    return rescaled(found, inverse(curvature(found) + RIDGE * np.eye(len(found))), back)
 
 
-def class_means(values: np.ndarray, assigned: np.ndarray, errors: np.ndarray) -> Estimates:
-    """Each class's mean of each column of `values`, with sandwich errors by patient."""
+def class_means(
+    values: np.ndarray, assigned: np.ndarray, errors: np.ndarray
+) -> tuple[Estimates, Estimates]:
+    """Each class's mean of each column of `values`: with sandwich errors, and with pooled ones.
+
+    The sandwich allows unequal variances, but is far too small in a class with hardly any
+    events. Pooled errors hold there. A test takes the larger p-value of the two.
+    """
     weights = np.linalg.inv(errors)[assigned]
     totals = weights.sum(axis=0)
     weights = weights / np.where(totals >= 1, totals, np.nan)
     means = weights.T @ values
     influence = (weights[:, :, None] * (values[:, None, :] - means)).reshape(len(values), -1)
-    return Estimates(means, influence.T @ influence)
+    pooled = np.kron(weights.T @ weights, np.atleast_2d(np.cov(values.T)))
+    return Estimates(means, influence.T @ influence), Estimates(means, pooled)
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:

@@ -4,13 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.errors import InputError, counted, listed
+from analysis.errors import InputError, counted
+from analysis.reading.cells import words
 from analysis.results import Caution
-from analysis.symptoms.answers import Answers, key_of
+from analysis.symptoms.answers import Answers, codes_for
 from analysis.symptoms.settings import AnswerSettings
-from analysis.table import Table
+from analysis.table import LARGEST, Table
 
 MOST_CATEGORIES, MOST_TERMS = 30, 60
+NOMINAL = {
+    *("race", "ethnicity", "ethnic", "sex", "gender", "marital", "religion", "language", "type"),
+    *("site", "centre", "center", "clinic", "hospital", "region", "country", "arm", "diagnosis"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,23 +38,19 @@ class Variable:
 def read_variables(
     table: Table, settings: AnswerSettings, notices: list[str]
 ) -> tuple[list[Variable], list[Variable]]:
-    covariates, outcomes = (
-        [_variable(table, name, role) for name in dict.fromkeys(getattr(settings, role))]
-        for role in ("covariates", "outcomes")
+    roles = dict.fromkeys(settings.outcomes, "outcomes") | dict.fromkeys(
+        settings.covariates, "covariates"
     )
-    codes = [key for key in map(key_of, settings.missing) if isinstance(key, float)]
-    for each in {each.name: each for each in covariates + outcomes}.values():
+    read = {name: _variable(table, name, role, settings, notices) for name, role in roles.items()}
+    covariates, outcomes = (
+        [read[name] for name in dict.fromkeys(names)]
+        for names in (settings.covariates, settings.outcomes)
+    )
+    for each in read.values():
         if blank := np.count_nonzero(np.isnan(each.values[:, 0])):
             notices.append(
                 f"'{each.name}' is blank for {counted(blank, 'patient')}, who are left out of "
                 "the comparisons that use it."
-            )
-        if each.terms == [""] and (odd := _far_codes(each.values[:, 0], codes)):
-            notices.append(
-                Caution(
-                    f"'{each.name}' holds {listed(f'{code:g}' for code in odd)}, taken as a value. "
-                    "If that is a code for no answer, clear those cells."
-                )
             )
     if covariates:
         _refuse_collinear(covariates)
@@ -61,19 +62,43 @@ def design(covariates: list[Variable]) -> np.ndarray:
     return np.hstack([np.ones((len(covariates[0].values), 1)), *(c.contrasts for c in covariates)])
 
 
-def _variable(table: Table, name: str, role: str) -> Variable:
+def _variable(
+    table: Table, name: str, role: str, settings: AnswerSettings, notices: list[str]
+) -> Variable:
     column = table.column(name, role)
-    distinct = column.nunique()
+    name, distinct = str(column.name), column.nunique()
     answers = Answers.of(column if distinct <= 1000 else column.dropna().head(1000))
-    numbers = np.array([*(isinstance(key, float) for key in answers.keys), False, False])
+    if (numbers := sum(isinstance(key, float) for key in answers.keys)) > 0.8 * len(answers.keys):
+        plain = numbers == len(answers.keys) and distinct <= 1000
+        values = (
+            np.array([*answers.keys, np.nan, np.nan])[answers.codes]
+            if plain
+            else table.numbers(name, role)
+        )
+        table.refuse(np.abs(values) > LARGEST, name, role, "is too large", "Correct it.")
+        values = _without_codes(table, name, values, settings, notices)
+        levels = np.unique(values[~np.isnan(values)])
+        chosen = any(name in table.find(each) for each in settings.categories)
+        few = len(levels) <= 12 and not (levels % 1).any()
+        labelled = any(letter.isalpha() for letter in answers.labels[0])
+        if (
+            len(levels) > 2
+            and not chosen
+            and not (few and (labelled or NOMINAL.intersection(words(name))))
+        ):
+            if few and levels[0] == 1:
+                notices.append(
+                    Caution(
+                        f"'{name}' is taken as an amount. If its numbers stand for categories, "
+                        "choose it under 'Numbers that are categories'."
+                    )
+                )
+            return Variable(name, [""], values[:, None])
+        answers = Answers.of(column.mask(np.isnan(values)))
+    elif distinct <= 1000:
+        answers = Answers.of(column, codes_for(name, settings.missing))
     if len(answers.keys) < 2:
         raise InputError(f"'{name}' is the same for everyone, so it cannot be compared.", role)
-    if answers.numeric and len(answers.keys) > 2 and distinct <= 1000:
-        values = np.array([*answers.keys, np.nan, np.nan])[answers.codes]
-        table.refuse(np.abs(values) > 1e15, name, role, "is too large", "Correct it.")
-        return Variable(name, [""], values[:, None])
-    if len(answers.keys) > 2 and numbers.sum() > 0.8 * len(answers.keys):
-        return Variable(name, [""], table.numbers(name, role)[:, None])
     if len(answers.keys) > MOST_CATEGORIES or distinct > 1000:
         raise InputError(
             f"'{name}' has {distinct:,} different values, and the limit is {MOST_CATEGORIES} "
@@ -90,15 +115,30 @@ def _variable(table: Table, name: str, role: str) -> Variable:
     return Variable(name, [labels[at] for at in order], values)
 
 
-def _far_codes(values: np.ndarray, declared: list[float]) -> list[float]:
-    """The declared or usual codes for no answer that lie well outside the other values."""
-    known = np.unique(values[~np.isnan(values)])
-    coded = np.isin(known, [*declared, -999, -99, -9, -1, 99, 888, 999, 9999])
-    if coded.all():
-        return []
+def _without_codes(
+    table: Table, name: str, values: np.ndarray, settings: AnswerSettings, notices: list[str]
+) -> np.ndarray:
+    """Blank the column's own codes for no answer, and general ones that lie outside its range."""
+    own, declared = (
+        [key for key in codes_for(name, settings.missing, general) if isinstance(key, float)]
+        for general in (False, True)
+    )
+    values = np.where(np.isin(values, own), np.nan, values)
+    known, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    coded = np.isin(known, [*declared, -999, -99, -9, -1, 9, 99, 888, 999, 9999])
+    if np.count_nonzero(~coded) < 2:
+        return values
     low, high = known[~coded][[0, -1]]
-    far = np.abs(known - (low + high) / 2) > high - low
-    return list(known[coded & (far | ((known < 0) & (low > 0)))])
+    far = (np.abs(known - (low + high) / 2) > high - low) | ((known < 0) & (low > 0))
+    for code, count, outside in zip(known[coded], counts[coded], far[coded], strict=True):
+        remedy = f"If it stands for no answer, add '{name} = {code:g}' to 'Codes for no answer'."
+        if outside and code in declared:
+            values = np.where(values == code, np.nan, values)
+        elif outside and count > 1 and code != 9:
+            table.refuse(values == code, name, "missing", "lies far from the other values", remedy)
+        elif outside or (code in declared and not low < code < high):
+            notices.append(Caution(f"{code:g} in '{name}' is taken as a value. {remedy}"))
+    return values
 
 
 def _refuse_collinear(covariates: list[Variable]) -> None:

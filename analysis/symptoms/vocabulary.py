@@ -9,21 +9,25 @@ NO = {*_list("no|n|false|f|unchecked|absent|not present|negative|neg|none|-|nein
 YES = {*_list("yes|y|true|t|checked|present|positive|pos|x|+|✓|✔|ja|j|oui|si|sí|sim")}
 UNANSWERED = {
     *_list("|na|n/a|n.a.|#n/a|nan|null|.|..|?|missing|unknown|not applicable|not available"),
-    *_list("don't know|dont know|do not know|dk|not sure|refused|declined|prefer not to say"),
+    *_list(
+        "don't know|dont know|do not know|dk|not sure|unsure|refused|declined|prefer not to say"
+    ),
     *_list("prefer not to answer|no answer|not answered|not asked|not done|skipped"),
 }
 GRADES = {
     word: grade
     for grade, words in enumerate(
         (
-            "no|none|absent|never|not at all|did not have|not present",
+            "no|none|absent|never|not at all|did not have|not present|none of the time",
             "minimal|very mild|very little|almost never",
-            "mild|slight|slightly|a little|a little bit|rarely|seldom|low|several days",
-            "moderate|moderately|some|somewhat|sometimes|occasionally|medium",
-            "quite a bit|quite a lot|moderately severe|often|frequently|more than half the days",
-            "severe|severely|a lot|high|very often|usually|yes",
+            "mild|slight|slightly|a little|a little bit|rarely|seldom|low|several days|a little "
+            "of the time",
+            "moderate|moderately|some|somewhat|sometimes|occasionally|medium|some of the time",
+            "quite a bit|quite a lot|moderately severe|often|frequently|more than half the "
+            "days|a good bit of the time",
+            "severe|severely|a lot|high|very often|usually|yes|most|most of the time",
             "very severe|very much|almost constantly|almost always|nearly every day",
-            "extreme|extremely|always|constantly",
+            "extreme|extremely|always|constantly|all of the time",
         )
     )
     for word in _list(words)

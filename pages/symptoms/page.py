@@ -29,10 +29,10 @@ def _form(opened: Opened, values: Values, confirmed: bool) -> list[Any]:
         return controls.setting(AnswerSettings, name, values, widget, *args, **props)
 
     roles = [
-        setting("items", controls.select, columns, className="scrolling"),
+        setting("items", controls.select, columns, className="scrolling" * confirmed),
         *(
             setting(name, controls.select, columns)
-            for name in ("id", "covariates", "outcomes", "area")
+            for name in ("id", "covariates", "outcomes", "categories", "area")
         ),
         setting("boundary_id", controls.select, list(opened.boundaries.attributes.columns))
         if opened.boundaries
@@ -43,6 +43,7 @@ def _form(opened: Opened, values: Values, confirmed: bool) -> list[Any]:
     coding = [
         setting("cutoff", controls.number),
         setting("present", controls.tags),
+        setting("order", controls.tags),
         setting("missing", controls.tags),
         setting("blanks", controls.segments),
     ]

@@ -279,7 +279,14 @@ def test_shell(scan, address):
     scan.showing("New York")
     page.get_by_role("link", name="EpiLoupe").click()
     expect(page.locator("nav a")).to_have_text(
-        ["Cluster scan", "Latent trends", "Singular spectrum", "Periodicity", "Fields"]
+        [
+            "Cluster scan",
+            "Latent trends",
+            "Singular spectrum",
+            "Periodicity",
+            "Fields",
+            "Symptom clusters",
+        ]
     )
     page.locator(".page-card").first.click()
     scan.showing("New York")

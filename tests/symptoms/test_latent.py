@@ -164,3 +164,15 @@ def test_a_category_that_a_class_lacks_gets_no_odds_ratio():
 def test_holm():
     found = three_step.holm(np.array([0.04, 0.01, np.nan, 0.011]))
     np.testing.assert_allclose(found, [0.08, 0.04, np.nan, 0.04])
+
+
+def test_a_rare_outcome_is_not_significant_by_chance():
+    rng = np.random.default_rng(10)
+    table, _ = patients(rng, 250, 9, 3, spread=2)
+    names = [f"o{number}" for number in range(400)]
+    outcomes = pd.DataFrame(rng.random((250, 400)) < 0.03, columns=names)
+    outcomes.iloc[0] = ~outcomes.any()
+    tables = lca(table.join(outcomes), classes=3, outcomes=names)
+    assert (tables["associations"]["p_value"] <= 0.05).mean() <= 0.06
+    assert (tables["differences"].groupby("variable")["p_adjusted"].min() <= 0.05).mean() <= 0.06
+    assert tables["means"].eval("lower <= 0.03 <= upper").mean() >= 0.94

@@ -79,8 +79,8 @@ def covariates(result: Result) -> str:
         "The latent classes differ in {}, allowing for the number of tests.": differ,
         "No difference between the latent classes is shown for {}.": ~differ & ~unknown,
         (
-            f"There is no test for {{}}: a class has under {FEWEST} patients or none in a "
-            "category, or the classes are too blurred."
+            f"There is no test for {{}}: a class has under {FEWEST} patients, or none in a "
+            "covariate's category, or the classes are too blurred."
         ): unknown,
     }
     text = [
@@ -110,7 +110,7 @@ def algorithms(result: Result) -> str:
         f"{percent(chosen['agreement_share'])} of {summary(result, 'complete'):,} patients "
         f"(κ {chosen['kappa']:.2f}, adjusted Rand {chosen['adjusted_rand']:.2f})."
     )
-    if free := summary(result, "symptom_free"):
+    if (free := summary(result, "symptom_free")) and chosen["silhouette_with_symptoms"] >= -1:
         text += (
             f" Its silhouette is {chosen['silhouette']:.3f} with the {counted(free, 'patient')} "
             f"free of symptoms, and {amount(chosen['silhouette_with_symptoms'], 2)} without."
@@ -127,8 +127,8 @@ def stability(result: Result) -> str:
         for verdict, rows in table.groupby("verdict", sort=False)
     ]
     return (
-        f"Over {result.settings.samples} resamples, {'; '.join(parts)}. Cuts through one "
-        "continuous cloud of patients can be stable too."
+        f"Over {result.settings.samples} resamples, {'; '.join(parts)}. That does not show that "
+        "they are real: cuts through noise, or through one scale of severity, can be stable too."
     )
 
 

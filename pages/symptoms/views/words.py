@@ -1,6 +1,7 @@
 """The finding, the profiles and the method, in sentences."""
 
 import numpy as np
+from scipy.special import expit, logit
 
 from analysis.errors import counted, listed
 from analysis.symptoms.settings import METHOD_NAMES
@@ -15,7 +16,7 @@ REFERENCES = (
     "(2010). Outcomes: Bolck, Croon and Hagenaars (2004). Stability: Hennig (2007).",
     "k-modes is finished by the package kmodes; the other four algorithms are scikit-learn's.",
 )
-STANDS_OUT, CROSSING = 0.12, 0.1
+STANDS_OUT, CROSSING = 0.08, 0.1
 
 
 def p_phrase(result: Result, p: float) -> str:
@@ -38,12 +39,15 @@ def headline(result: Result) -> str:
         if algorithm == "lca"
         else f"{count} {METHOD_NAMES[algorithm]} clusters"
     )
+    if _too_few(result):
+        return f"Too few patients to tell groups apart; {shown} shown"
     if best == 1:
         return f"No evidence of distinct groups of patients; {shown} shown"
     if best == result.tables["fit"]["classes"].iat[-1]:
-        return f"{shown} of patients; BIC prefers {best}, the most that were fitted"
+        return f"{shown} of patients; BIC prefers {best} classes, the most that were fitted"
+    agreed = best == count and algorithm == "lca"
     return f"{shown} of patients" + (
-        ", as BIC prefers" if best == count else f"; BIC prefers {best}"
+        ", as BIC prefers" if agreed else f"; BIC prefers {best} classes"
     )
 
 
@@ -74,25 +78,39 @@ def _labels(result: Result) -> list[str]:
 
 
 def profiles(result: Result) -> str:
-    """What marks each cluster, beyond its place between the lowest and the highest."""
+    """What marks each cluster, beyond chance and beyond its place on a scale of severity."""
     whole, matrix = values(result)
-    names, own = result.tables["clusters"]["name"].tolist(), matrix[1:]
+    clusters, own = result.tables["clusters"], matrix[1:]
+    if preferred(result) == 1 or _too_few(result):
+        return "Chance alone can give profiles like these: any table can be cut into groups."
+    chance = STANDS_OUT + 1 / np.sqrt(clusters["patients"].to_numpy()[:, None].clip(1))
     rising = own[np.argsort(own.sum(axis=1))]
     crossed = (np.maximum.accumulate(rising) - rising).max(axis=0) > CROSSING
-    if summary(result, "graded") and crossed.mean() < 0.1:
-        return (
-            "The profiles hardly cross: the groups differ in how much they have, not in what. They "
-            "may be stretches of one scale of severity, and not separate kinds of patient."
-        )
-    expected = np.broadcast_to(matrix[0], own.shape)
-    if summary(result, "graded") and len(own) > 2 and (span := np.ptp(own.sum(axis=1))) > 1:
-        along = (own.sum(axis=1, keepdims=True) - rising[0].sum()) / span
-        expected = rising[0] + along * (rising[-1] - rising[0])
+    ladder = summary(result, "graded") and np.mean(rising[0] > rising[-1] + CROSSING) < 0.1
+    expected = np.array([_on_ladder(rising, row.sum()) for row in own]) if ladder else matrix[0]
     parts, items = [], whole["item"].to_numpy()
-    for name, excess in zip(names, np.minimum(own - expected, own - matrix[0]), strict=True):
-        if marks := [items[at] for at in np.argsort(-excess)[:3] if excess[at] > STANDS_OUT]:
+    for name, excess in zip(clusters["name"], own - expected - chance, strict=True):
+        if marks := [items[at] for at in np.argsort(-excess)[:3] if excess[at] > 0]:
             parts.append(f"{name} stands out for {listed(marks)}.")
-    return " ".join(parts[:4]) or "The profiles cross, but no symptom marks any one group."
+    if parts:
+        return " ".join(parts[:4])
+    if ladder and crossed.mean() < 0.25 and (np.abs(own - expected) < chance).all():
+        return (
+            "The profiles run side by side: the groups differ in how much they have, more than in "
+            "what. They may be stretches of one scale of severity, and not kinds of patient."
+        )
+    return "No symptom marks any one group."
+
+
+def _on_ladder(rising: np.ndarray, burden: float) -> np.ndarray:
+    """The profile with this burden on the way, in logits, from the lowest to the highest."""
+    low, high = logit(rising[[0, -1]].clip(0.02, 0.98))
+    way = expit(low + np.linspace(-0.5, 1.5, 81)[:, None] * (high - low))
+    return way[np.abs(way.sum(axis=1) - burden).argmin()]
+
+
+def _too_few(result: Result) -> bool:
+    return bool(result.tables["fit"]["parameters"].iat[1] >= summary(result, "patients"))
 
 
 def totals(result: Result) -> str:
