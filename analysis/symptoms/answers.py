@@ -1,6 +1,7 @@
 """One column of a questionnaire, as its distinct answers and each row's."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Self
@@ -21,7 +22,8 @@ def key_of(value: object) -> Key:
     """What an answer is known by: its number, as in '2' or '2 = Moderate', or its lower case."""
     if isinstance(value, int | float) and not isinstance(value, bool):
         return float(value)
-    text = " ".join(str(value).casefold().replace("’", "'").replace("−", "-").split())
+    text = unicodedata.normalize("NFKC", str(value)).casefold().replace("’", "'").replace("−", "-")
+    text = re.sub(r"(?<=\w\w)\.$", "", " ".join(text.split()))
     number = NUMBER.fullmatch(text)
     return float(number[1].replace(",", ".")) if number else text
 

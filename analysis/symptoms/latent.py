@@ -17,7 +17,14 @@ from analysis.symptoms.patterns import Patterns
 
 SCREENING, FINISHING = 6, 2000  # cycles of three EM steps
 SAME = 0.01  # log-likelihoods this close are taken for one optimum
-ROUNDS = 3
+# Up to so many patterns: the rounds, the chunks in each, and a chunk's starts drawn and finished.
+PLANS = {
+    1000: (3, 4, 128, 16),
+    4000: (3, 2, 128, 16),
+    15_000: (2, 2, 64, 8),
+    math.inf: (1, 2, 32, 8),
+}
+PATTERN_CYCLES = 20_000_000  # surplus classes crawl, so by default large tables stop sooner
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,14 +174,19 @@ def random_models(
 
 
 def try_starts(
-    rng: np.random.Generator, patterns: Patterns, classes: int, drawn: int, finished: int
+    rng: np.random.Generator,
+    patterns: Patterns,
+    classes: int,
+    drawn: int,
+    finished: int,
+    cycles: int = FINISHING,
 ) -> Search:
     """Take `drawn` random starts a few steps, and the best `finished` to convergence."""
     data, models = em.blocks(patterns), random_models(rng, patterns, classes, drawn)
     if finished < drawn:
         early, _ = em.climb(data, models, SCREENING)
         models = models[np.argsort(-early, kind="stable")[:finished]]
-    logliks, converged = em.climb(data, models, FINISHING)
+    logliks, converged = em.climb(data, models, cycles)
     best = int(logliks.argmax())
     return Search(models[best], bool(converged[best]), drawn, logliks)
 
@@ -190,20 +202,18 @@ def search(
         )
     if classes == 1:
         return try_starts(stream(seed, "starts", 0), patterns, 1, 1, 1)
+    rounds, chunks, *sizes = next(PLANS[most] for most in PLANS if len(patterns) <= most)
+    plan = [(*sizes, min(max(PATTERN_CYCLES // len(patterns), 150), FINISHING))] * chunks
     if starts:
-        size = 32 if len(patterns) < 20_000 else 8
-        plan = [(min(size, starts - done),) * 2 for done in range(0, starts, size)]
-    elif len(patterns) < 20_000:
-        plan = [(128, 16)] * (4 if len(patterns) < 1000 else 2)
-    else:
-        plan = [(32, 8)] * 2
+        size = 2 * sizes[1]
+        rounds, plan = 1, [(min(size, starts - done),) * 2 for done in range(0, starts, size)]
     parts: list[Search] = []
-    for _ in range(1 if starts else ROUNDS):
-        chunks = [
+    for _ in range(rounds):
+        arguments = [
             (stream(seed, f"starts {classes}", len(parts) + block), patterns, classes, *sizes)
             for block, sizes in enumerate(plan)
         ]
-        parts += runner.gather(try_starts, chunks, f"Fitting {classes} latent classes")
+        parts += runner.gather(try_starts, arguments, f"Fitting {classes} latent classes")
         if Search.joined(parts).reached > 1:
             break
     return Search.joined(parts)

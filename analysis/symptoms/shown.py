@@ -133,7 +133,8 @@ class Shown:
             "classes or more items.": not row["identified"],
             f"Only one of {row['starts']:,} starts reached this fit, so a better one may exist. "
             "Raise the random starts.": row["reached"] == 1 and self.count > 1,
-            "The fit had not converged when it was stopped.": not row["converged"],
+            "The fit was stopped before it converged, as often happens with too many classes. "
+            "Setting the random starts lets it run longer.": not row["converged"],
             f"The model has more parameters ({row['parameters']:,}) than patients.": row[
                 "parameters"
             ]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.errors import InputError, counted
+from analysis.errors import InputError, counted, listed
 from analysis.reading.cells import words
 from analysis.results import Caution
 from analysis.symptoms.answers import Answers, codes_for
@@ -111,6 +111,10 @@ def _variable(
         labels, order = ["0", "1"] if answers.numeric else ["No", "Yes"], np.arange(2)
     else:
         order = np.argsort(-np.bincount(codes[codes >= 0]), kind="stable")
+    if single := [labels[at] for at in order if np.count_nonzero(codes == at) == 1]:
+        notices.append(
+            Caution(f"In '{name}', only one patient has {listed(single)}. Is it a slip?")
+        )
     values = np.where(codes[:, None] < 0, np.nan, codes[:, None] == order)
     return Variable(name, [labels[at] for at in order], values)
 

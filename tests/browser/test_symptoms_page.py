@@ -72,7 +72,7 @@ def test_uploads_codes_subscales_and_another_method(symptoms, tmp_path):
     symptoms.showing("coded.csv")
     assert "2 is read as having the symptom" in symptoms.text("cautions")
     symptoms.type("present", "1")
-    expect(page.locator(".finding")).to_contain_text("Class 1 (7")
+    expect(page.locator(".finding")).to_contain_text("Class 1 (66%)")
     assert "The test chooses 2 classes" in symptoms.section("Bootstrap test")
 
     symptoms.section("Profiles")
@@ -86,7 +86,7 @@ def test_uploads_codes_subscales_and_another_method(symptoms, tmp_path):
     assert "with a blank" in symptoms.text("finding")
 
     # A large table fits only the prevalence in use, so that slider starts a run.
-    large = low_and_high(rng, rng.random(6000) < 0.5, 20, 0.6)
+    large = low_and_high(rng, rng.random(8000) < 0.5, 20, 0.6)
     large["s0"] &= large["s1"] & large["s2"] & large["s3"]
     large.replace({0: "Unchecked", 1: "Checked"}).to_csv(tmp_path / "large.csv", index=False)
     symptoms.type("most_clusters", "3")
