@@ -6,15 +6,21 @@ from analysis.chunks import Runner
 from analysis.errors import InputError, listed
 from analysis.fields.method import SSA_2D, field_ssa
 from analysis.fields.settings import FieldSettings
+from analysis.maps.method import DISEASE_MAP, disease_map
+from analysis.maps.settings import DiseaseMapSettings
 from analysis.method import Data, Method
 from analysis.periodicity.method import PERIODICITY, periodicity_screening
 from analysis.periodicity.pairs import leading_pair
 from analysis.periodicity.settings import ScreeningSettings
+from analysis.power.method import POWER, power_study
+from analysis.power.settings import PowerSettings
 from analysis.reading.boundaries import read_boundaries
 from analysis.reading.tables import read_table
 from analysis.results import Result
 from analysis.scan.method import SCAN, spatial_scan
 from analysis.scan.settings import ScanSettings
+from analysis.spatial.method import FOCUSED_TESTS, GLOBAL_TESTS, focused_tests, global_tests
+from analysis.spatial.settings import SpatialSettings
 from analysis.ssa.method import SSA_METHODS, singular_spectrum
 from analysis.ssa.settings import SsaSettings
 from analysis.symptoms.method import SYMPTOM_METHODS, cluster_patients, latent_classes
@@ -25,21 +31,28 @@ from analysis.tics.settings import TicsSettings
 __all__ = [
     "METHODS",
     "ClusteringSettings",
+    "DiseaseMapSettings",
     "FieldSettings",
     "InputError",
+    "PowerSettings",
     "Result",
     "Runner",
     "ScanSettings",
     "ScreeningSettings",
+    "SpatialSettings",
     "SsaSettings",
     "SymptomSettings",
     "TicsSettings",
     "cluster_patients",
+    "disease_map",
     "field_ssa",
+    "focused_tests",
+    "global_tests",
     "latent_classes",
     "latent_trends",
     "leading_pair",
     "periodicity_screening",
+    "power_study",
     "read_boundaries",
     "read_table",
     "run",
@@ -50,6 +63,10 @@ __version__ = "0.1.0"
 
 METHODS: dict[str, Method[Any]] = {
     "scan": SCAN,
+    "disease_map": DISEASE_MAP,
+    "global_tests": GLOBAL_TESTS,
+    "focused_tests": FOCUSED_TESTS,
+    "power": POWER,
     **TICS_METHODS,
     **SSA_METHODS,
     "periodicity": PERIODICITY,

@@ -1,6 +1,6 @@
 """The bundled example datasets. Their sources and terms are in data/README.md."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from analysis.place.atlas import DATA
@@ -10,12 +10,18 @@ from analysis.reading.tables import read_table
 
 @dataclass(frozen=True)
 class Example:
+    """`also` names the other pages that offer it, each with settings of its own."""
+
     page: str
     title: str
     credit: str
     table: str
     settings: dict[str, Any]
     boundaries: str | None = None
+    also: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    def settings_on(self, page: str) -> dict[str, Any]:
+        return self.settings | self.also.get(page, {})
 
     def data(self) -> dict[str, object]:
         """The tables to give to `analysis.run`, along with `settings`."""
@@ -47,15 +53,18 @@ EXAMPLES = {
             "population": "births_1974_78",
             "atlas": "us_counties",
         },
+        also={"global_tests": {}, "power": {"centre": "Robeson"}},
     ),
     "new_york": Example(
         "scan",
         "Leukaemia, upstate New York",
-        "Cases in 281 census tracts, 1978-82; those of unknown tract were shared out. Waller "
-        "and Gotway (2004), through the R package spData (CC0).",
+        "Cases in 281 census tracts, 1978-82; those of unknown tract were shared out. Waller and "
+        "Gotway (2004), through the R package spData (CC0). The site for the focused tests is "
+        "their Monarch Chemicals.",
         "new_york_leukaemia.csv",
         {"id": "tract", "name": "name", "cases": "cases", "population": "population"},
         "new_york_tracts.parquet",
+        {"disease_map": {}, "global_tests": {"site_x": -75.9774, "site_y": 42.1029}, "power": {}},
     ),
     "synthetic_counties": Example(
         "scan",
@@ -69,6 +78,44 @@ EXAMPLES = {
             "population": "synthetic_population",
             "atlas": "us_counties",
         },
+        also={"disease_map": {}, "global_tests": {}},
+    ),
+    "north_carolina_periods": Example(
+        "disease_map",
+        "Sudden infant deaths in two periods, North Carolina",
+        "Deaths and live births in 100 counties, 1974-78 and 1979-84. Cressie, Statistics for "
+        "Spatial Data, through the R package spData (CC0).",
+        "north_carolina_sids_by_period.csv",
+        {
+            "id": "fips",
+            "time": "period",
+            "cases": "deaths",
+            "population": "births",
+            "atlas": "us_counties",
+        },
+    ),
+    "synthetic_iowa": Example(
+        "disease_map",
+        "Synthetic data by age and year, Iowa",
+        "Invented cases and populations, with a risk that grows in the south-east. Some counts "
+        "are marked as suppressed. They describe no real disease.",
+        "synthetic_iowa.csv",
+        {
+            "id": "fips",
+            "time": "year",
+            "cases": "synthetic_cases",
+            "population": "synthetic_population",
+            "covariates": ["age"],
+            "atlas": "us_counties",
+        },
+    ),
+    "chorley": Example(
+        "global_tests",
+        "Larynx cancer near an incinerator, Lancashire",
+        "58 larynx cancers, with 978 lung cancers as controls, 1974-83; coordinates in km. Diggle "
+        "(1990), through the R package spatstat.data (GPL-2 or later).",
+        "chorley_larynx_cancer.csv",
+        {"x": "x", "y": "y", "cases": "case", "site_x": 354.5, "site_y": 413.6},
     ),
     "denmark": Example(
         "tics",
@@ -171,6 +218,12 @@ EXAMPLES = {
 }
 
 
+OPENS_ON = {"global_tests": "new_york", "disease_map": "north_carolina_periods"}
+
+
 def examples_of(page: str) -> dict[str, Example]:
     """A page's examples. It opens on the first."""
-    return {name: example for name, example in EXAMPLES.items() if example.page == page}
+    names = [name for name, each in EXAMPLES.items() if page == each.page or page in each.also]
+    return {
+        name: EXAMPLES[name] for name in sorted(names, key=lambda name: name != OPENS_ON.get(page))
+    }

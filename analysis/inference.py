@@ -2,6 +2,8 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import gammainc, gammaincc
+from scipy.stats import false_discovery_control
 
 TIE = 1e-9
 """Statistics this close count as equal."""
@@ -30,6 +32,19 @@ def critical_value(null: np.ndarray, level: float) -> float:
     """The value that a statistic must exceed for `monte_carlo_p` to be at most `level`."""
     rank = int(level * (len(null) + 1) + TIE)
     return float(np.sort(null)[-rank]) if rank else np.inf
+
+
+def poisson_tails(cases: np.ndarray, expected: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """P(X ≥ cases) and P(X ≤ cases), also for fractional counts. The first is 1 without a mean."""
+    high = np.where((cases > 0) & (expected > 0), gammainc(np.maximum(cases, 1e-300), expected), 1)
+    return high, gammaincc(cases + 1, expected)
+
+
+def adjusted(p_values: np.ndarray, method: str) -> np.ndarray:
+    """By Benjamini and Hochberg ('fdr'), by 'bonferroni', or not at all."""
+    if method == "fdr":
+        return false_discovery_control(p_values)
+    return np.minimum(p_values * (len(p_values) if method == "bonferroni" else 1), 1)
 
 
 def circular_blocks(

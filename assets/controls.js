@@ -43,11 +43,12 @@ window.dash_clientside.controls = {
     // Browsers limit how often the address may change, which a drag would exceed.
     clearTimeout(page.timer);
     page.timer = setTimeout(() => {
-      if (document.querySelector(`[data-method="${method}"]`)?.dataset.path !== location.pathname) return;
+      const { path, shares } = document.querySelector(`[data-method="${method}"]`)?.dataset ?? {};
+      if (path !== location.pathname) return;
       const state = JSON.stringify(page.state);
       history.replaceState(history.state, "", `?${new URLSearchParams({ state })}`);
       const others = JSON.parse(sessionStorage.getItem("left-at"));
-      dash_clientside.set_props("left-at", { data: { ...others, [location.pathname]: state } });
+      dash_clientside.set_props("left-at", { data: { ...others, [path]: state, ...(shares && { [shares]: state }) } });
     }, 150);
   },
 };

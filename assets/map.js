@@ -2,6 +2,10 @@
 // overlay, whose axes it follows. It also does hovering and selecting, by area.
 (() => {
   const BORDER = "rgba(70, 80, 90, 0.45)";
+  const HATCH = Object.assign(document.createElement("canvas"), { width: 12, height: 12 });
+  const pen = Object.assign(HATCH.getContext("2d"), { strokeStyle: "rgba(40, 48, 56, 0.6)", lineWidth: 1.4 });
+  pen.stroke(new Path2D("M-1,-1L13,13M-1,11L1,13M11,-1L13,1"));
+  const NUMBER = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3, maximumFractionDigits: 0, roundingPriority: "morePrecision" });
 
   class AreaMap {
     constructor(plot, graph, select) {
@@ -17,8 +21,10 @@
       // Plotly covers the page during a drag, and sends a click only if nothing moved.
       plot.addEventListener("click", (event) => {
         if (!event.target.closest(".draglayer")) return;
-        const group = this.groupOf(this.featureAt(event));
-        select(group === this.selected ? 0 : group);
+        const feature = this.featureAt(event);
+        const group = this.groupOf(feature);
+        const [x, y] = this.pointAt(event);
+        select(group === this.selected ? 0 : group, { id: this.base?.ids?.[feature], x, y, shift: event.shiftKey });
       });
     }
 
@@ -49,7 +55,7 @@
       const element = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
       const entries = keys.map(([label, colour]) => {
         const entry = element("span", label);
-        entry.style.setProperty("--colour", colour);
+        entry.style.setProperty("--colour", colour ?? "repeating-linear-gradient(45deg, #fff 0 3px, #444 3px 4px)");
         return entry;
       });
       this.legend.replaceChildren(element("strong", title), ...entries);
@@ -103,6 +109,8 @@
         return x1 >= west && x0 <= east && y1 >= south && y0 <= north;
       });
       context.lineWidth = this.borderWidth(visible.length) / scale;
+      const hatching = context.createPattern(HATCH, "repeat");
+      hatching.setTransform(new DOMMatrix().scale(0.5 / scale));
       for (const feature of visible) {
         let shape = shapes[feature];
         if (!shape) {
@@ -111,6 +119,10 @@
         }
         context.fillStyle = base.colours[base.classes[feature]];
         context.fill(shape, "evenodd");
+        if (base.hatched?.[feature] === "1") {
+          context.fillStyle = hatching;
+          context.fill(shape, "evenodd");
+        }
         if (visible.length < 8000) context.stroke(shape);
       }
     }
@@ -119,12 +131,16 @@
       return features < 1000 ? 0.6 : 0.25;
     }
 
-    featureAt(event) {
-      if (!this.base || !this.graph.layout.meta) return -1;
+    pointAt(event) {
       const { scale, left, top } = this.view();
       const frame = this.graph.getBoundingClientRect();
-      const x = (event.clientX - frame.left - left) / scale;
-      const y = (top - event.clientY + frame.top) / scale;
+      return [(event.clientX - frame.left - left) / scale, (top - event.clientY + frame.top) / scale];
+    }
+
+    featureAt(event) {
+      if (!this.base || !this.graph.layout.meta) return -1;
+      const { scale } = this.view();
+      const [x, y] = this.pointAt(event);
       const { boxes } = this.base;
       let [found, nearest] = [-1, (this.dot + 3) / scale];
       this.context.resetTransform();
@@ -145,7 +161,10 @@
       this.tooltip.classList.toggle("active", feature >= 0);
       if (feature < 0) return;
       const group = this.groupOf(feature);
-      const lines = [this.base.names[feature], this.base.details[feature]];
+      const { names, details, numbers = [], labels, classes } = this.base;
+      const known = numbers.filter(([, values]) => values[feature] != null);
+      const figures = known.map(([label, values]) => `${label}: ${NUMBER.format(values[feature])}`);
+      const lines = [names[feature], details?.[feature] ?? labels[classes[feature]], ...figures].filter(Boolean);
       this.tooltip.textContent = [...lines, ...(group ? [`In cluster ${group}`] : [])].join("\n");
       this.tooltip.style.left = `${event.clientX + 14}px`;
       this.tooltip.style.top = `${event.clientY + 14}px`;
@@ -169,9 +188,20 @@
         marker: { size: 2 * this.dot, color: dots.map((feature) => colours[classes[feature]]), line },
         showlegend: false,
       });
+      const rings = paths.filter((path, feature) => this.base.hatched?.[feature] === "1").join("").split("M").slice(1);
+      const points = rings.flatMap((ring) => [...ring.split("L").map((point) => point.split(",").map(Number)), [null, null]]);
+      figure.data.unshift({
+        mode: "none",
+        x: points.map(([x]) => x),
+        y: points.map(([, y]) => y),
+        fill: "toself",
+        fillcolor: "rgba(0,0,0,0)",
+        fillpattern: { shape: "/", size: 6, solidity: 0.12, fgcolor: "#283038", bgcolor: "rgba(0,0,0,0)" },
+        showlegend: false,
+      });
       const { title, keys } = this.base.legend;
       for (const [name, color] of keys) {
-        const marker = { symbol: "square", size: 16, color, line: { color: BORDER, width: 1 } };
+        const marker = { symbol: color ? "square" : "line-ne", size: 16, color, line: { color: BORDER, width: 1 } };
         figure.data.push({ mode: "markers", x: [null], y: [null], name, marker });
       }
       Object.assign(figure.layout, {
@@ -182,20 +212,21 @@
     }
   }
 
-  let latest;
+  const waiting = {};
   window.dash_clientside = window.dash_clientside || {};
   window.dash_clientside.map = {
     // Show `base` under the graph, and tie its groups to the rows of a grid, if there is one.
     link(base, selectedRows, graphId, gridId) {
-      cancelAnimationFrame(latest);
+      cancelAnimationFrame(waiting[graphId]);
       const plot = document.getElementById(graphId)?.closest(".plot");
       const graph = plot?.querySelector(".js-plotly-plot");
       if (!base || !plot) return;
       if (!graph?._fullLayout) {
-        latest = requestAnimationFrame(() => dash_clientside.map.link(base, selectedRows, graphId, gridId));
+        waiting[graphId] = requestAnimationFrame(() => dash_clientside.map.link(base, selectedRows, graphId, gridId));
         return;
       }
-      plot.areaMap ??= new AreaMap(plot, graph, (group) => {
+      plot.areaMap ??= new AreaMap(plot, graph, (group, click) => {
+        dash_clientside.set_props(`${graphId}-click`, { data: { ...click, at: Date.now() } });
         if (!gridId) return;
         const grid = dash_ag_grid.getApi(gridId);
         const row = grid.getRowNode(String(group));

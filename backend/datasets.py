@@ -18,7 +18,8 @@ from backend import uploads
 from backend.storage import replacing
 from backend.uploads import StoredFile
 
-KINDS = {"data": "table", "population": "table", "boundaries": "boundaries"}
+KINDS = dict.fromkeys(("data", "population", "neighbours", "sites", "standard"), "table")
+KINDS["boundaries"] = "boundaries"
 
 
 class Source(BaseModel, frozen=True, extra="forbid"):

@@ -3,11 +3,17 @@
 from collections.abc import Mapping
 from typing import Any
 
+from analysis.place.guess import guess_roles
 from analysis.place.settings import AreaSettings
 from components import controls
 from components.upload import Opened
 
 ALWAYS_SHOWN = ("id", "cases")
+
+
+def guess_area_roles(opened: Opened) -> dict[str, Any]:
+    apart = opened.tables.get("population")
+    return guess_roles(opened.tables["data"].data, apart.data if apart else None, opened.boundaries)
 
 
 def area_roles(opened: Opened, values: Mapping[str, Any]) -> list[Any]:

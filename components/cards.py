@@ -33,7 +33,7 @@ GRID_THEME = (
 
 
 def figure_card(graph_id: str, chart: Chart | Map) -> html.Section:
-    """A graph under its title. A map's base layer goes to the store `<graph_id>-base`."""
+    """A graph under its title. A map has the stores `<graph_id>-base` and `-click`."""
     title, is_map = chart.title, isinstance(chart, Map)
     blank = figure([], xaxis={"visible": False}, yaxis={"visible": False})
     layers: list[Any] = [
@@ -45,6 +45,7 @@ def figure_card(graph_id: str, chart: Chart | Map) -> html.Section:
             *layers,
             html.Div(className="tooltip"),
             dcc.Store(id=f"{graph_id}-base"),
+            dcc.Store(id=f"{graph_id}-click"),
         ]
     buttons = [
         html.Button(

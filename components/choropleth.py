@@ -11,15 +11,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from analysis.maps.legend import ratio_breaks
 from components.drawing import Drawing
 from components.figures import ACCENT, DIVERGING, MUTED, Figure, figure
 from components.text import amount
 
-RATIO_BREAKS = (
-    (0.8, 0.9, 0.97, 1.03, 1.1, 1.25),
-    (0.67, 0.8, 0.9, 1.1, 1.25, 1.5),
-    (0.5, 0.67, 0.9, 1.1, 1.5, 2),
-)
 LEFT_OUT, NO_DATA = ("Left out", "#8d949b"), ("No data", "rgba(150,158,166,0.35)")
 
 
@@ -42,10 +38,7 @@ class Classes:
     @classmethod
     def of_ratios(cls, title: str, ratios: np.ndarray, left_out: np.ndarray) -> Self:
         """Classes around 1: the narrowest set whose inner classes hold most areas."""
-        known = ratios[~np.isnan(ratios)]
-        for breaks in RATIO_BREAKS:
-            if 3 * ((known >= breaks[0]) & (known < breaks[-1])).sum() >= 2 * len(known):
-                break
+        breaks = ratio_breaks(ratios)
         inner = [f"{a:g}–{b:g}" for a, b in zip(breaks, breaks[1:], strict=False)]
         labels = [f"Under {breaks[0]:g}", *inner, f"{breaks[-1]:g} or more"]
         index = np.where(np.isnan(ratios), len(labels) + ~left_out, np.digitize(ratios, breaks))

@@ -89,7 +89,9 @@ def text(spec: Spec, value: Any, **props: Any) -> Component:
 
 def tags(spec: Spec, value: Any, **props: Any) -> Component:
     """A list of typed entries."""
-    return dmc.TagsInput(value=list(value or ()), splitChars=[], **_labelled(spec) | props)
+    return dmc.TagsInput(
+        value=[str(each) for each in value or ()], splitChars=[], **_labelled(spec) | props
+    )
 
 
 def confirm(label: str) -> Component:

@@ -1,5 +1,6 @@
 """Areas laid out on a plane, for the map: their outlines, and those of groups of them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -27,6 +28,7 @@ class Drawing:
     extent: np.ndarray  # the box around the areas that have data
     edges: np.ndarray  # by edge, end and axis
     sides: np.ndarray  # each edge's own feature, and the one across it or -1
+    place: Callable[[np.ndarray], np.ndarray]  # from the features' coordinates to the drawing's
 
     @classmethod
     def of(cls, areas: pd.DataFrame, shapes: pd.DataFrame | None, spherical: bool) -> Self:
@@ -48,9 +50,8 @@ class Drawing:
         rings, part = shapely.get_rings(parts, return_index=True)
         points, ring = shapely.get_coordinates(rings, return_index=True)
         feature = owner[part][ring]
-        if spherical:
-            project = choose_projection(centres[used])
-            centres, points = (np.nan_to_num(project(xy), posinf=0) for xy in (centres, points))
+        project = choose_projection(centres[used]) if spherical else np.asarray
+        centres, points = (np.nan_to_num(project(xy), posinf=0) for xy in (centres, points))
         with_data = np.concatenate([centres[used], points[used[feature]]])
         low, span = with_data.min(axis=0), np.ptp(with_data, axis=0)
         scale = EXTENT / (span.max() or 1)
@@ -62,6 +63,7 @@ class Drawing:
         margin = DOT_MARGIN * (2.5 if len(points) else 3.5)
         extent = np.array([-margin, -margin, *(span * scale + margin)])
         paths = _paths(points, ring, feature, len(ids))
+        edges, sides = _edges(points, ring, feature)
         return cls(
             ids,
             features["name"].tolist(),
@@ -69,7 +71,9 @@ class Drawing:
             paths,
             boxes,
             extent,
-            *_edges(points, ring, feature),
+            edges,
+            sides,
+            lambda xy: (np.nan_to_num(project(xy), posinf=0) - low) * scale,
         )
 
     @classmethod

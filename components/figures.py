@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 from plotly.colors import sample_colorscale
 
+from analysis.errors import shortened
+
 Figure = dict[str, Any]
 
 ACCENT = "#2f8bad"
@@ -117,3 +119,17 @@ def figure(traces: list[dict[str, Any]], **layout: Any) -> Figure:
         "showlegend": False,
     }
     return {"data": traces, "layout": base | layout}
+
+
+def rows_axis(labels: list[str], length: int = 40) -> dict[str, Any]:
+    """Labelled rows from the top down."""
+    ticks = [plain(shortened(label, length)) for label in labels]
+    return axis(
+        "", range=[len(labels) - 0.5, -0.5], tickvals=list(range(len(ticks))), ticktext=ticks
+    )
+
+
+def nothing(text: str) -> Figure:
+    """A figure that says why there is none."""
+    note = {"text": text, "showarrow": False, "xref": "paper", "yref": "paper"}
+    return figure([], xaxis={"visible": False}, yaxis={"visible": False}, annotations=[note])

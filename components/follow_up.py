@@ -67,9 +67,9 @@ def connect(page: Page, section: Section) -> None:
             job = _job(own, _request(section, wanted), last.get("id", ""))
             if job and job.state == "done":
                 result = runs.result(owner, job.request, wanted["live"])
-                updates = sections.draw(page, section, result, job.id, tab)
+                updates = sections.draw(page, section, result, wanted["shown"], tab)
                 if drawn != wanted["shown"]:
-                    updates |= sections.draw_fixed(page, section, result, job.id)
+                    updates |= sections.draw_fixed(page, section, result, wanted["shown"])
                 drawn = wanted["shown"]
                 general = runs.result(owner, shown_job(drawn).request, {}).notices
                 updates[f"{own}cautions", "children"] = [

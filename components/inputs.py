@@ -43,7 +43,13 @@ class Form:
     ) -> Self:
         """With `guess`, the roles that are not in `chosen` are filled in."""
         opened, example = upload.Opened.of(sources), EXAMPLES.get(sources["data"].id)
-        guessed = example.settings if example else {} if opened.error else page.guess(opened)
+        guessed = (
+            example.settings_on(page.method)
+            if example
+            else {}
+            if opened.error
+            else page.guess(opened)
+        )
         values = {**guessed, **chosen} if guess else chosen
         children = [] if opened.error else page.form(opened, values, confirmed)
         if not example:
@@ -103,15 +109,24 @@ def _open_dataset(_pickers: Any, _choices: Any, _settings: Any, before: Any) -> 
     # Corrections survive a change to the other files, but not a change of table.
     same_table = sources["data"].id == before["sources"]["data"]["id"]
     corrected, example = {}, EXAMPLES.get(sources["data"].id)
-    specs = controls.specs(page.settings)
+    specs, own = controls.specs(page.settings), example.settings_on(page.method) if example else {}
     for name, value in controls.current_settings().items():
         if same_table and name in page.roles:
             if (value or None) != (before["guessed"].get(name) or None):
                 corrected[name] = value
         elif not same_table and name in (*page.per_table, *page.ahead):
-            fresh = (example.settings if example else {}).get(name, specs[name].get("default"))
+            fresh = own.get(name, specs[name].get("default"))
             if value != fresh:
-                set_props({"setting": name}, {"value": "" if fresh is None else fresh})
+                set_props(
+                    {"setting": name},
+                    {
+                        "value": fresh
+                        if fresh is not None
+                        else None
+                        if "options" in specs[name]
+                        else ""
+                    },
+                )
     confirmed = example is not None
     form = Form.of(page, sources, corrected, confirmed=confirmed, guess=True)
     return form.children, form.dataset, confirmed, form.preview

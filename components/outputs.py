@@ -37,11 +37,9 @@ def connect(page: Page) -> None:
         Input(page.id("section"), "value"),
         *(Input(page.id(name), "value") for name in choices),
     )
+    _connect_maps(page)
     for section in _own_sections(page):
         _connect_download(page, section)
-        for each in section.figures:
-            if isinstance(each, Map):
-                _connect_map(page, section, each)
         for table in section.grids:
             if table.selects:
                 clientside_callback(
@@ -225,10 +223,20 @@ def _connect_download(page: Page, section: Section) -> None:
         return sections.csv_file(shown_result(shown, _live_settings(page, values)), name)
 
 
-def _connect_map(page: Page, section: Section, chart: Map) -> None:
-    grid = page.id(section.name, chart.linked) if chart.linked else ""
-    clientside_callback(
-        f"(base, rows) => dash_clientside.map.link(base, rows, '{page.id(chart.name)}', '{grid}')",
-        Input(page.id(chart.name, "base"), "data"),
-        *([Input(grid, "selectedRows")] if grid else []),
-    )
+def _connect_maps(page: Page) -> None:
+    """One callback for each base: Dash keeps only one of those with the same inputs."""
+    links: dict[tuple[str, str], list[str]] = {}
+    for section in page.views.sections:
+        for chart in section.figures:
+            if isinstance(chart, Map):
+                grid = page.id(section.name, chart.linked) if chart.linked else ""
+                links.setdefault((sections.base_id(page, chart), grid), []).append(
+                    page.id(chart.name)
+                )
+    for (base, grid), graphs in links.items():
+        clientside_callback(
+            f"(base, rows) => {graphs}.forEach((id) => dash_clientside.map.link(base, rows, id, "
+            f"'{grid}'))",
+            Input(base, "data"),
+            *([Input(grid, "selectedRows")] if grid else []),
+        )

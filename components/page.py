@@ -8,7 +8,7 @@ import dash
 from pydantic import BaseModel
 
 import analysis
-from analysis.examples import examples_of
+from analysis.examples import EXAMPLES, examples_of
 from analysis.settings import Settings
 from backend import jobs
 from backend.datasets import Source
@@ -17,6 +17,7 @@ from components.upload import Opened
 from components.views import Views
 
 Values = Mapping[str, Any]
+SHARED_FILES = ("data", "population", "boundaries")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,8 @@ class Page:
     those named in `roles`. `side` gives the other fields: of these, `live` change the result
     without a new run, and `per_table` are cleared for a new table. `files` titles the folds
     of further files; one with no title stands in plain view. `widgets` replaces the usual
-    widget of a section's choice, given its id and value.
+    widget of a section's choice, given its id and value. An upload follows the user between pages
+    that declare the same `shares`, with the roles of that class.
     """
 
     method: str
@@ -40,6 +42,7 @@ class Page:
     live: Sequence[str] = ()
     per_table: Sequence[str] = ()
     widgets: Mapping[str, Callable[[str, Any], Any]] = field(default_factory=dict)
+    shares: type[Settings] | None = None
 
     @classmethod
     def named(cls, method: str) -> "Page":
@@ -79,9 +82,30 @@ class PageState(BaseModel):
             state = cls(sources={})
         if "data" not in state.sources:
             name, example = next(iter(examples_of(page.method).items()))
-            return cls(sources={"data": Source(id=name)}, settings=example.settings)
+            return cls(sources={"data": Source(id=name)}, settings=example.settings_on(page.method))
         state.settings, state.live = map(page.settings.usable, (state.settings, state.live))
         job = jobs.status(current_owner(), state.shown or "")
         if not job or job.request.method != page.method:
             state.shown = None
         return state
+
+    def adopting(self, page: Page, text: str) -> Self | None:
+        """This state with the upload that another page left in `text`, if that differs."""
+        other = self.from_address(page, text)
+        if not page.shares or other.sources["data"].id in EXAMPLES:
+            return None
+        fields = page.shares.model_fields
+        theirs, ours = (
+            {name: each.settings.get(name, fields[name].default) for name in fields}
+            for each in (other, self)
+        )
+        shared = {key: other.sources[key] for key in SHARED_FILES if key in other.sources}
+        if theirs == ours and shared == {
+            key: self.sources[key] for key in SHARED_FILES if key in self.sources
+        }:
+            return None
+        same = self.sources["data"].id == shared["data"].id
+        own = {key: each for key, each in self.sources.items() if same and key not in SHARED_FILES}
+        more = {key: each for key, each in other.sources.items() if key in page.files}
+        settings = (self.settings if same else {}) | theirs
+        return type(self)(sources=own | more | shared, settings=settings, confirmed=other.confirmed)

@@ -83,8 +83,10 @@ def draw(page: Page, section: Section, result: Result, shown: str, tab: str) -> 
     for each in section.figures:
         if isinstance(each, Chart) and not each.fixed:
             updates[page.id(each.name), "figure"] = each.draw(result)
-        elif isinstance(each, Map) and (laid_out := _laid_out(each.lay_out, shown)):
-            updates[page.id(each.name), "figure"] = laid_out.overlay(result)
+        elif isinstance(each, Map) and (drawn := laid_out(each.lay_out, shown)):
+            updates[page.id(each.name), "figure"] = (
+                each.draw(drawn, result) if each.draw else drawn.overlay(result)
+            )
             wanted.add(each.linked)
     for table in section.grids:
         if table.name in wanted:
@@ -114,14 +116,25 @@ def draw_fixed(page: Page, section: Section, result: Result, shown: str) -> Upda
     }
     for each in section.figures:
         if isinstance(each, Map):
-            laid_out = _laid_out(each.lay_out, shown)
-            updates[page.id(each.name, "base"), "data"] = laid_out and laid_out.base(result)
-            updates[page.id(each.name, "card"), "hidden"] = laid_out is None
+            drawn = laid_out(each.lay_out, shown)
+            if base_id(page, each) == page.id(each.name, "base"):
+                updates[base_id(page, each), "data"] = drawn and drawn.base(result)
+            updates[page.id(each.name, "card"), "hidden"] = drawn is None
             if each.linked:
                 updates[page.id(section.name, each.linked), "selectedRows"] = []
         elif each.fixed:
             updates[page.id(each.name), "figure"] = each.draw(result)
     return updates
+
+
+def base_id(page: Page, chart: Map) -> str:
+    """The store of the page's first map that is laid out like this one."""
+    figures = (each for section in page.views.sections for each in section.figures)
+    return next(
+        page.id(each.name, "base")
+        for each in figures
+        if isinstance(each, Map) and each.lay_out == chart.lay_out
+    )
 
 
 def csv_file(result: Result, name: str) -> Any:
@@ -133,6 +146,6 @@ def csv_file(result: Result, name: str) -> Any:
 
 
 @lru_cache(maxsize=8)
-def _laid_out(lay_out: Callable[[Result], Mapped | None], shown: str) -> Mapped | None:
+def laid_out(lay_out: Callable[[Result], Mapped | None], shown: str) -> Mapped | None:
     """Call it only after `shown_result`, which checks whose result this is."""
     return lay_out(shown_result(shown, {}))

@@ -46,10 +46,15 @@ def icon(name: str) -> html.Span:
 def shell() -> dmc.MantineProvider:
     groups = [
         html.Div(
-            [html.Span(group, className="eyebrow")]
-            + [
-                dmc.NavLink(label=page["name"], href=page["relative_path"], active="exact")
-                for page in pages
+            [
+                html.Span(group, className="eyebrow", tabIndex=0),
+                html.Div(
+                    [
+                        dmc.NavLink(label=page["name"], href=page["relative_path"], active="exact")
+                        for page in pages
+                    ],
+                    className="nav-pages",
+                ),
             ],
             className="nav-group",
         )

@@ -12,6 +12,14 @@ def amount(value: float, digits: int = 3) -> str:
     return text.rstrip("0").rstrip(".") if decimals else text
 
 
+def short(value: float) -> str:
+    """For a crowded axis: 500, 20k, 1M."""
+    size, suffix = next(
+        each for each in ((1e9, "bn"), (1e6, "M"), (1e3, "k"), (0, "")) if value >= each[0]
+    )
+    return amount(value / (size or 1)) + suffix
+
+
 def ratio(value: float) -> str:
     return f"{value:,.2f}" if math.isfinite(value) else amount(value)
 

@@ -34,6 +34,12 @@ LABELS = {
         "coordinates, FIPS or ISO codes.",
     ),
     "population": ("Population table", "Only if the population is in a file of its own."),
+    "neighbours": (
+        "Neighbours",
+        "Two columns of area ids, a row for each pair. In place of shared borders.",
+    ),
+    "sites": ("Sites", "A name and coordinates in each row. Rows with one name make a line."),
+    "standard": ("Standard population", "Two columns: age groups, then their weights."),
 }
 
 

@@ -41,7 +41,8 @@ class Mapped(Protocol):
 class Map:
     """A map, laid out once for each run. It is hidden if `lay_out` gives None.
 
-    Its groups are the rows of the grid named by `linked`.
+    Its groups are the rows of the grid named by `linked`. `draw` stands in for the laid-out
+    map's `overlay`. Maps with the same `lay_out` share one base.
     """
 
     name: str
@@ -50,6 +51,7 @@ class Map:
     note: str = ""
     size: Literal["half", "wide", "tall"] = "half"
     linked: str | None = None
+    draw: Callable[[Any, Result], Figure] | None = None
 
 
 @dataclass(frozen=True)

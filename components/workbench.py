@@ -25,12 +25,23 @@ def workbench(module: str, page: Page) -> Callable[..., html.Div]:
         entry = dash.page_registry[module]
         address = state or (left_at or {}).get(entry["relative_path"], "")
         restored = PageState.from_address(page, address)
-        form = Form.of(page, restored.sources, restored.settings, confirmed=restored.confirmed)
+        shares = page.shares.__name__ if page.shares else ""
+        adopted = None if state else restored.adopting(page, (left_at or {}).get(shares, ""))
+        restored = adopted or restored
+        form = Form.of(
+            page,
+            restored.sources,
+            restored.settings,
+            confirmed=restored.confirmed,
+            guess=bool(adopted),
+        )
         return html.Div(
             [inputs.side(page, entry["name"], restored, form), _results(page, restored, form)],
             className="workbench",
             key=page.method,
-            **controls.attributes(data_method=page.method, data_path=entry["relative_path"]),
+            **controls.attributes(
+                data_method=page.method, data_path=entry["relative_path"], data_shares=shares
+            ),
         )
 
     return layout

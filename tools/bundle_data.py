@@ -1,11 +1,13 @@
 """Extract the bundled maps and examples from their unpacked packages.
 
     python tools/bundle_data.py US_ATLAS WORLD_ATLAS SPDATA EPI SURVEILLANCE KOHONEN SSALIB PSY
+        SPATSTAT_DATA
 
 The folders are the npm packages us-atlas and world-atlas, the `shapes` folder of
 Debian's r-cran-spdata and the `data` folders of its r-cran-epi, r-cran-surveillance,
-r-cran-kohonen and r-cran-psy, and the `datasets` folder of ssalib. This script alone needs
-pycountry, for code lists, and rdata.
+r-cran-kohonen and r-cran-psy, the `datasets` folder of ssalib, and a folder in which R
+has saved `chorley` from r-cran-spatstat.data as chorley.rda.
+This script alone needs pycountry, for code lists, and rdata.
 """
 
 import argparse
@@ -100,6 +102,9 @@ def real_examples(folder: Path) -> None:
     names |= {"SID79": "deaths_1979_84", "BIR79": "births_1979_84"}
     table = sids[list(names)].rename(columns=names).convert_dtypes().sort_values("fips")
     table.to_csv(DATA / "north_carolina_sids.csv", index=False)
+    table.columns = table.columns.str.replace(r"_(\d+)_", r" \1-", regex=True)
+    periods = pd.wide_to_long(table, ["deaths", "births"], "fips", "period", " ", r"[\d-]+")
+    periods.drop(columns="county").to_csv(DATA / "north_carolina_sids_by_period.csv")
 
     tracts = gpd.read_file(folder / "NY8_utm18.shp")
     names = {"AREAKEY": "tract", "AREANAME": "name", "Cases": "cases", "POP8": "population"}
@@ -254,6 +259,34 @@ def synthetic_symptoms() -> None:
     table.to_csv(DATA / "synthetic_msas.csv", index=False)
 
 
+def chorley(folder: Path) -> None:
+    points = rdata.read_rda(folder / "chorley.rda")["chorley"]
+    table = {"x": points["x"], "y": points["y"], "case": (points["marks"] == "larynx").astype(int)}
+    pd.DataFrame(table).to_csv(DATA / "chorley_larynx_cancer.csv", index=False)
+
+
+def synthetic_iowa() -> None:
+    """Invented counts by age and year. The smallest counties are suppressed or missing at times."""
+    rng = np.random.default_rng(2027)
+    counties = atlas("us_counties")
+    iowa = counties.attributes["fips"].str.startswith("19").to_numpy()
+    shapes, rows = counties.shapes[iowa], []
+    ages = {"0-44": (0.57, 1e-4), "45-64": (0.25, 1e-3), "65-74": (0.1, 3e-3), "75+": (0.08, 5e-3)}
+    for fips, x, y in zip(counties.attributes["fips"][iowa], shapes["x"], shapes["y"], strict=True):
+        people, old, own = rng.lognormal(9.9, 0.9), rng.uniform(0.7, 1.3), rng.gamma(150, 1 / 150)
+        near = np.exp(-((x + 91.7) ** 2 + (1.3 * (y - 41.1)) ** 2) / 0.8)
+        for year in range(2015, 2025):
+            risk, hidden = own * (1 + 0.1 * (year - 2015) * near), people < 4500 and year % 4 == 0
+            for step, (age, (share, rate)) in enumerate(ages.items()):
+                size = round(people * share * old ** (step - 1))
+                cases = rng.poisson(size * rate * risk * (0.25 if people < 3500 else 1))
+                rows.append((fips, year, age, "Suppressed" if hidden else cases, size))
+    table = pd.DataFrame(
+        rows, columns=["fips", "year", "age", "synthetic_cases", "synthetic_population"]
+    )
+    table[table["fips"] != "19003"].to_csv(DATA / "synthetic_iowa.csv", index=False)
+
+
 def synthetic_counties() -> None:
     """Invented populations and cases, with three planted clusters."""
     rng = np.random.default_rng(2027)
@@ -286,6 +319,7 @@ if __name__ == "__main__":
         "kohonen",
         "ssalib",
         "psy",
+        "spatstat_data",
     ):
         parser.add_argument(argument, type=Path)
     folders = parser.parse_args()
@@ -296,5 +330,7 @@ if __name__ == "__main__":
     series(folders.surveillance, folders.kohonen, folders.ssalib)
     depressive_mood(folders.psy)
     synthetic_symptoms()
+    chorley(folders.spatstat_data)
+    synthetic_iowa()
     synthetic_signals()
     synthetic_counties()

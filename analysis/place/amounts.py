@@ -1,7 +1,8 @@
 """The columns of cases and of people at risk, row by row."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,10 @@ class Amounts:
     role: str
     ids: pd.Series
     values: np.ndarray
+
+    def only(self, rows: np.ndarray) -> Self:
+        ids = self.ids[rows].reset_index(drop=True)
+        return replace(self, table=self.table.without(~rows), ids=ids, values=self.values[rows])
 
     def by_area(self, ids: pd.Index) -> pd.Series:
         """Sums, missing where any row of the area is, or where it has none."""
@@ -104,7 +109,7 @@ def account_repeats(people: pd.DataFrame, at_risk: Amounts) -> list[str]:
     """Rows of one area and stratum add up, unless each just repeats its population."""
     groups = people.groupby(["area", "stratum"])["value"]
     sizes = groups.size()
-    if sizes.max() == 1:
+    if not sizes.max() > 1:
         return []
     if at_risk.role == "population" and sizes.nunique() > 1 and groups.nunique().max() == 1:
         repeats = people.index[people.duplicated(["area", "stratum"])]

@@ -1,17 +1,16 @@
 """Validated counts by located area: the input of the Place analyses."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import geopandas as gpd
 import numpy as np
 import pandas as pd
 
 from analysis.errors import InputError, counted, listed
-from analysis.place.amounts import Amounts, account_repeats, check_strata, read_at_risk, read_ids
-from analysis.place.coordinates import coordinate_roles, doubt_planar, read_points, refuse_swapped
-from analysis.place.geography import Geography, find_geography
-from analysis.place.join import respell
+from analysis.place.amounts import Amounts, account_repeats, check_strata
+from analysis.place.coordinates import doubt_planar, read_points, refuse_swapped
+from analysis.place.geography import Geography
 from analysis.place.left_out import (
     EMPTY,
     MISSING,
@@ -23,10 +22,10 @@ from analysis.place.left_out import (
     account_unmapped,
     leave_out,
 )
+from analysis.place.rows import AreaRows, area_rows
 from analysis.place.settings import AreaSettings
 from analysis.place.strata import counterpart, expected_cases
-from analysis.place.totals import is_total, without_margins
-from analysis.table import Table
+from analysis.place.totals import is_total
 
 MAX_CASES = 1_000_000_000
 
@@ -44,37 +43,19 @@ class AreaCounts:
     shapes: gpd.GeoDataFrame | None
     matched: float  # the share of ids found in the boundaries, if there are any
     notices: list[str]
+    strata: tuple[pd.DataFrame, pd.DataFrame]  # cases and people: `area`, `stratum`, `value`
 
 
 def area_counts(
     data: Mapping[str, object], settings: AreaSettings, *, people: bool = False
 ) -> AreaCounts:
     """Join, check and add up the tables. With `people`, cases are among the population."""
-    table, notices = without_margins(Table.of(data.get("data"), "data"), settings.cases, "cases")
-    apart = None
-    if data.get("population") is not None:
-        apart = Table.of(data["population"], "population")
-        apart, more = without_margins(apart, settings.population or settings.expected, "population")
-        notices += more
-    roles = coordinate_roles(settings)
-    if settings.cases is None:
-        raise InputError("Choose the column that holds the number of cases.", "cases")
-    ids = read_ids(table, settings.id, "id")
-    at_risk = read_at_risk(apart, table, ids, settings, people)
-    if at_risk.table is not table:
-        ids = respell(ids, at_risk.ids).fillna(ids)
-    named = pd.concat([ids, at_risk.ids]) if settings.unlisted == "zero" else ids
-    geography = find_geography(
-        named, settings.id, data.get("boundaries"), settings, roles is not None
-    )
-    matched = np.nan
-    if geography:
-        matched, account = geography.match(named)
-        notices.append(account)
-        ids = geography.respell(ids)
-        at_risk = replace(at_risk, ids=geography.respell(at_risk.ids))
-    cases = Amounts(table, settings.cases, "cases", ids, table.amounts(settings.cases, "cases"))
+    return add_up(area_rows(data, settings, people=people), settings)
 
+
+def add_up(rows: AreaRows, settings: AreaSettings) -> AreaCounts:
+    cases, at_risk, geography, roles = rows.cases, rows.at_risk, rows.geography, rows.roles
+    ids, people, notices = cases.ids, rows.people, list(rows.notices)
     index = pd.Index(pd.concat([ids, at_risk.ids]).unique(), name="id")
     areas = pd.DataFrame({"cases": cases.by_area(index), "population": at_risk.by_area(index)})
     areas["name"] = _names(cases, settings, geography, index)
@@ -82,6 +63,8 @@ def area_counts(
     _settle_unlisted(areas, ids, settings)
     leave_out(areas, is_total(areas), TOTAL)
     spherical = _locate(areas, [cases, at_risk], settings, roles, geography)
+    if rows.placed:
+        leave_out(areas, areas["x"].isna(), UNMATCHED)
     leave_out(areas, areas["cases"].isna(), MISSING)
 
     kept = areas["reason"] == ""
@@ -102,26 +85,31 @@ def area_counts(
     left_out = areas.loc[areas["reason"] != "", ["name", "cases", "reason"]].reset_index()
     notices += account_left_out(areas)
     areas = areas[areas["reason"] == ""].drop(columns="reason")
-    _refuse_unusable(areas, cases, left_out)
+    if rows.placed:
+        refuse_unusable(areas, cases, left_out)
 
-    notices += _standardise(areas, cases, at_risk, settings.covariates)
+    strata, more = _standardise(areas, cases, at_risk, settings.covariates)
+    notices += more
     if at_risk.role == "cases":
         notices.append("Each row is taken as one person: 1 for a case, 0 for a control.")
     if at_risk.role == "expected":
-        notices += _account_rescaling(areas)
+        notices += _account_rescaling(areas) if rows.placed else []
+        areas["expected"] = areas["expected" if rows.placed else "population"]
         areas["population"] = np.nan
     if roles == ("x", "y"):
         notices += doubt_planar(areas, geography.boundaries if geography else None)
     if geography:
         notices += account_unmapped(geography, index, areas)
     shapes = geography.shapes if geography else None
-    return AreaCounts(areas.reset_index(), spherical, left_out, shapes, matched, notices)
+    return AreaCounts(
+        areas.reset_index(), spherical, left_out, shapes, rows.matched, notices, strata
+    )
 
 
 def _standardise(
     areas: pd.DataFrame, cases: Amounts, at_risk: Amounts, covariates: tuple[str, ...]
-) -> list[str]:
-    """Add `expected`, and return the notices that go with it."""
+) -> tuple[tuple[pd.DataFrame, pd.DataFrame], list[str]]:
+    """Add `expected`. Gives the rows by stratum, and the notices that go with them."""
     theirs = [counterpart(name, cases.table, at_risk.table) for name in covariates]
     notices = [
         f"Took '{other}' in the population table as '{name}'."
@@ -132,7 +120,7 @@ def _standardise(
     people = at_risk.by_stratum(areas.index, theirs)
     areas["expected"], unknown = expected_cases(case_rows, people, len(areas))
     stray = check_strata(case_rows, people, cases) if covariates else []
-    return notices + account_repeats(people, at_risk) + unknown + stray
+    return (case_rows, people), notices + account_repeats(people, at_risk) + unknown + stray
 
 
 def _names(
@@ -172,10 +160,10 @@ def _locate(
 ) -> bool:
     """Add `x` and `y`, and say whether they are longitude and latitude."""
     if roles is None:
-        assert geography is not None
-        areas[["x", "y"]] = geography.shapes[["x", "y"]].reindex(areas.index)
-        leave_out(areas, areas["x"].isna(), UNMATCHED)
-        return geography.boundaries.spherical
+        areas[["x", "y"]] = (
+            geography.shapes[["x", "y"]].reindex(areas.index) if geography else np.nan
+        )
+        return bool(geography and geography.boundaries.spherical)
     by_table = {id(rows.table): rows for rows in sources}.values()
     having = [rows for rows in by_table if rows.table.find(getattr(settings, roles[0]))]
     points = pd.concat(
@@ -195,12 +183,12 @@ def _locate(
     return roles == ("lon", "lat")
 
 
-def _refuse_unusable(areas: pd.DataFrame, cases: Amounts, left_out: pd.DataFrame) -> None:
+def refuse_unusable(areas: pd.DataFrame, cases: Amounts, left_out: pd.DataFrame) -> None:
     others = ""
     if len(left_out):
         reasons = listed(left_out["reason"].str.lower().unique())
         others = f" ({len(left_out):,} left out: {reasons})"
-    if len(areas[["x", "y"]].drop_duplicates()) < 2:
+    if len(areas) < 2 or (areas[["x", "y"]] == areas[["x", "y"]].iloc[0]).all(axis=None):
         raise InputError(
             f"There {'is only one' if len(areas) else 'is no'} usable location{others}. "
             "Comparing places takes at least two.",

@@ -45,7 +45,7 @@ def account_unmapped(geography: Geography, index: pd.Index, areas: pd.DataFrame)
         notices.append(
             Caution(
                 f"{UNMATCHED}: {counted(len(bare), 'area')} ({listed(bare, 3)}), analysed "
-                "by their coordinates but drawn without an outline."
+                "but drawn without an outline."
             )
         )
     return notices

@@ -43,3 +43,8 @@ class AreaSettings(MapSettings, frozen=True):
         description="Whether an area without a row of cases had none, or was not studied.",
         json_schema_extra=options(zero="Had no cases", leave_out="Leave them out"),
     )
+
+    @property
+    def has_controls(self) -> bool:
+        """Whether the table is of cases and controls, in two columns or in a row for each."""
+        return bool(self.controls) or not (self.population or self.expected)

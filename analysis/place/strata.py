@@ -72,7 +72,7 @@ def expected_cases(
                 "covariates",
             )
     rate = people["stratum"].map((total / at_risk)[at_risk > 0]).fillna(0).to_numpy(float)
-    rate = rate + unplaced.sum() / people["value"].sum()
+    rate = rate + unplaced.sum() / (people["value"].sum() or 1)
     expected = np.bincount(people["area"], people["value"] * rate, areas)
     notices = [
         f"Cases of unknown stratum ({counted(len(unplaced), 'combination')} without a population) "

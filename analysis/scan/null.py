@@ -53,8 +53,12 @@ class Null:
 
 
 def draw_block(null: Null, seed: int, block: int) -> np.ndarray:
-    """Chunk: 64 null maps as departures from the baseline, location by map."""
-    counts = null.model.draw(stream(seed, "null maps", block), LANES)
+    """Chunk: 64 null maps."""
+    return as_block(null, null.model.draw(stream(seed, "null maps", block), LANES))
+
+
+def as_block(null: Null, counts: np.ndarray) -> np.ndarray:
+    """64 maps as departures from the baseline, location by map."""
     departures = counts - null.baseline[:, None]
     # No window's sum can exceed that of all the gains, or of all the losses.
     extreme = (np.abs(departures).sum(axis=0) + np.abs(departures.sum(axis=0))).max() // 2

@@ -29,7 +29,7 @@ def search(model: Model, windows: Circles, replicates: int, seed: int, runner: R
     """Score every window, and find the highest score on each of `replicates` null maps."""
     radii = ladder(*windows.radius_range())
     rungs = windows.distance(radii)
-    null, groups = Null.of(model), _groups(windows)
+    null, groups = Null.of(model), centre_groups(windows)
     maxima = np.zeros((-(-replicates // LANES), LANES))
     per_round = max(1, min(CELLS_PER_ROUND // (len(model.size) * LANES), 64))
     records, profile = [], empty_profile(len(radii))
@@ -58,11 +58,11 @@ def search(model: Model, windows: Circles, replicates: int, seed: int, runner: R
 def records_within(model: Model, windows: Circles, radius: float) -> np.ndarray:
     """Records for a radius between the rungs of a search: those of rung 0 fit within it."""
     rungs = windows.distance(np.array([radius, np.inf]))
-    chunks = ((model, windows, group, rungs) for group in _groups(windows))
+    chunks = ((model, windows, group, rungs) for group in centre_groups(windows))
     return np.concatenate(list(Runner().map(_score_group, chunks)))
 
 
-def _groups(windows: Circles) -> list[np.ndarray]:
+def centre_groups(windows: Circles) -> list[np.ndarray]:
     return windows.groups(min(CENTRES_PER_CHUNK, CELLS_PER_CHUNK // len(windows.size)))
 
 

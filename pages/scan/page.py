@@ -6,10 +6,10 @@ import dash
 from dash import html
 
 from analysis import ScanSettings
-from analysis.place.guess import guess_model, guess_roles
+from analysis.place.guess import guess_model
 from analysis.place.settings import AreaSettings
 from components import controls
-from components.area_roles import area_roles
+from components.area_roles import area_roles, guess_area_roles
 from components.page import Page, Values
 from components.upload import Opened
 from components.workbench import workbench
@@ -17,9 +17,8 @@ from pages.scan.views import VIEWS
 
 
 def _guess(opened: Opened) -> dict[str, Any]:
-    data, apart = opened.tables["data"].data, opened.tables.get("population")
-    roles = guess_roles(data, apart.data if apart else None, opened.boundaries)
-    return roles | {"model": guess_model(data, roles)}
+    roles = guess_area_roles(opened)
+    return roles | {"model": guess_model(opened.tables["data"].data, roles)}
 
 
 def _form(opened: Opened, values: Values, confirmed: bool) -> list[Any]:
@@ -55,6 +54,7 @@ PAGE = Page(
     side=_side,
     live=("level",),
     per_table=("max_radius",),
+    shares=AreaSettings,
 )
 dash.register_page(
     __name__,
@@ -62,6 +62,7 @@ dash.register_page(
     name="Cluster scan",
     title="Cluster scan · EpiLoupe",
     group="Place",
+    order=0,
     picture="icons/scan.svg",
     description="Where are there more cases, or fewer, than chance explains? Kulldorff's scan "
     "statistic tries circles of every size and allows for having tried them all.",

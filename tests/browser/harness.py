@@ -13,6 +13,7 @@ from pathlib import Path
 from analysis.examples import examples_of
 
 ROOT = Path(__file__).parents[2]
+METHODS = {"fields": "ssa_2d", "maps": "disease_map", "clustering-tests": "global_tests"}
 APP = [sys.executable, "app.py", "--port", "{port}"]
 GUNICORN = [sys.executable, "-m", "gunicorn", "app:server", "--bind", "127.0.0.1:{port}"]
 
@@ -71,9 +72,7 @@ class AnalysisPage:
 
     def open(self, name="scan"):
         self.page.goto(f"{self.address}/{name}")
-        return self.showing(
-            next(iter(examples_of({"fields": "ssa_2d"}.get(name, name)).values())).title
-        )
+        return self.showing(next(iter(examples_of(METHODS.get(name, name)).values())).title)
 
     def state(self, name):
         self.page.wait_for_selector(f".results.{name}")

@@ -279,8 +279,8 @@ def test_shell(scan, address):
     scan.showing("New York")
     page.get_by_role("link", name="EpiLoupe").click()
     expect(page.locator("nav a")).to_have_text(
-        [
-            "Cluster scan",
+        ["Cluster scan", "Disease maps", "Clustering tests", "Power study"]
+        + [
             "Latent trends",
             "Singular spectrum",
             "Periodicity",

@@ -1,7 +1,6 @@
 """The choropleth of relative risk, with the clusters outlined and numbered."""
 
 from dataclasses import dataclass
-from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -10,13 +9,12 @@ import pandas as pd
 from analysis.scan.select import grouped
 from components import choropleth
 from components.choropleth import Classes
-from components.drawing import EXTENT, Drawing
-from components.figures import SERIES, Figure, badges, series_colour
+from components.drawing import Drawing
+from components.figures import Figure, series_colour
+from components.outlines import numbered
 from components.text import amount, ratio
 from pages.scan.views.charts import drawn
 from pages.scan.views.words import Scan, significant, summary
-
-SMALL = 0.06 * EXTENT
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,56 +67,5 @@ class ClusterMap:
         colours = [series_colour(track) for track in clusters["track"]]
         solid = (clusters["cluster"] <= significant(result)).tolist()
 
-        styles: dict[tuple[str, bool], list[np.ndarray]] = {}
-        for outline, colour, is_solid in zip(outlines, colours, solid, strict=True):
-            styles.setdefault((colour, is_solid), []).append(outline)
-        casing = [
-            line
-            for (colour, is_solid), each in styles.items()
-            if is_solid and colour in SERIES
-            for line in each
-        ]
-        traces = [_lines(casing, color="white", width=5.5)] + [
-            _lines(
-                each,
-                color=colour,
-                width=3 if is_solid and colour in SERIES else 2,
-                dash="solid" if is_solid else "dot",
-            )
-            for (colour, is_solid), each in reversed(styles.items())
-        ]
-        traces += _numbers(outlines[::-1], clusters["cluster"].tolist()[::-1], colours[::-1])
+        traces = numbered(outlines, clusters["cluster"].tolist(), colours, solid)
         return choropleth.overlay(self.drawing, traces, number)
-
-
-def _numbers(
-    outlines: list[np.ndarray], numbers: list[int], colours: list[str]
-) -> list[dict[str, Any]]:
-    """Each number sits on top of its outline, or points down at one that it would hide."""
-    x, y = np.reshape([line[np.nanargmax(line[:, 1])] for line in outlines], (-1, 2)).T
-    small = [bool((np.nanmax(line, 0) - np.nanmin(line, 0)).max() < SMALL) for line in outlines]
-    pointers = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": x[small].tolist(),
-        "y": y[small].tolist(),
-        "marker": {"symbol": "arrow-down", "size": 11, "color": list(compress(colours, small))},
-        "cliponaxis": False,
-        "showlegend": False,
-    }
-    return [pointers, badges(x.tolist(), y.tolist(), numbers, colours, small)]
-
-
-def _lines(outlines: list[np.ndarray], **line: Any) -> dict[str, Any]:
-    gap = np.full((1, 2), np.nan)
-    x, y = np.concatenate(
-        [gap, *(part for outline in outlines for part in (outline, gap))]
-    ).T.round()
-    return {
-        "type": "scatter",
-        "mode": "lines",
-        "x": x.tolist(),
-        "y": y.tolist(),
-        "line": line,
-        "showlegend": False,
-    }

@@ -8,9 +8,20 @@ from analysis.errors import shortened
 from analysis.symptoms.settings import ALGORITHMS, METHOD_NAMES
 from analysis.symptoms.stability import DISSOLVED, STABLE
 from components.curves import ABOVE, marked
-from components.figures import ACCENT, DIVERGING, INK, MUTED, Figure, axis, figure, plain, rule
+from components.figures import (
+    ACCENT,
+    DIVERGING,
+    INK,
+    MUTED,
+    Figure,
+    axis,
+    figure,
+    plain,
+    rows_axis,
+    rule,
+)
 from components.views import Result, summary
-from pages.symptoms.views.models import by_count, rows_axis, square
+from pages.symptoms.views.models import by_count, square
 from pages.symptoms.views.profiles import MOST_LABELS, SYMBOLS, colours
 
 # Apart from the clusters' colours, which stand beside these.

@@ -17,7 +17,8 @@ from components.figures import (
     axis,
     figure,
     heat,
-    plain,
+    nothing,
+    rows_axis,
     rule,
 )
 from components.views import Result, summary
@@ -36,14 +37,6 @@ def by_count(result: Result, traces: list[Any], y_axis: dict[str, Any], noun: st
         shapes=[rule("x", int(summary(result, "clusters")), ACCENT)],
         showlegend=True,
         legend=ABOVE,
-    )
-
-
-def rows_axis(labels: list[str], length: int = 40) -> dict[str, Any]:
-    """Labelled rows from the top down."""
-    ticks = [plain(shortened(label, length)) for label in labels]
-    return axis(
-        "", range=[len(labels) - 0.5, -0.5], tickvals=list(range(len(ticks))), ticktext=ticks
     )
 
 
@@ -142,11 +135,6 @@ def residuals(result: Result) -> Figure:
     )
 
 
-def _nothing(text: str) -> Figure:
-    note = {"text": text, "showarrow": False, "xref": "paper", "yref": "paper"}
-    return figure([], xaxis={"visible": False}, yaxis={"visible": False}, annotations=[note])
-
-
 def _whiskers(rows: Any, middle: str, colour: str) -> dict[str, Any]:
     above, below = rows["upper"] - rows[middle], rows[middle] - rows["lower"]
     return {"array": above.tolist(), "arrayminus": below.tolist(), "color": colour, "width": 0}
@@ -155,7 +143,7 @@ def _whiskers(rows: Any, middle: str, colour: str) -> dict[str, Any]:
 def odds(result: Result) -> Figure:
     table, others = result.tables["predictors"], summary(result, "clusters") - 1
     if table["odds_ratio"].isna().all():
-        return _nothing("No covariates" if table.empty else "No estimates")
+        return nothing("No covariates" if table.empty else "No estimates")
     table, palette, traces = table.head(MOST_TERMS * others), colours(result), []
     for k in range(others):
         rows = table.iloc[k::others]
@@ -180,7 +168,7 @@ def odds(result: Result) -> Figure:
 def means(result: Result) -> Figure:
     table, count = result.tables["means"], summary(result, "clusters")
     if table["mean"].isna().all():
-        return _nothing("No outcomes or covariates" if table.empty else "No estimates")
+        return nothing("No outcomes or covariates" if table.empty else "No estimates")
     contents = []
     for first in range(0, min(len(table), MOST_PANELS * count), count):
         rows = table.iloc[first : first + count]

@@ -1,0 +1,1 @@
+"""Disease maps: rates, their uncertainty, smoothing and local statistics."""

@@ -1,0 +1,147 @@
+"""Counts by area for each period, and for all periods together."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import InputError, counted, listed
+from analysis.maps.ages import AgeTable
+from analysis.maps.settings import DiseaseMapSettings
+from analysis.place import left_out
+from analysis.place.counts import AreaCounts, add_up, refuse_unusable
+from analysis.place.neighbours import find_neighbours
+from analysis.place.rows import AreaRows, area_rows
+from analysis.results import Caution
+from analysis.series.groups import key, order
+
+MOST_PERIODS = 200
+ALL = "All periods"
+AMOUNTS = ["cases", "expected", "population"]
+
+
+@dataclass(frozen=True, eq=False)
+class Period:
+    """`areas` has `at`, its row among all areas, with `id`, `name` and the `AMOUNTS`.
+
+    `direct` holds `standards.direct_moments` for each, and last for the whole map.
+    """
+
+    label: str
+    areas: pd.DataFrame
+    left_out: pd.DataFrame
+    direct: np.ndarray | None
+
+
+class Atlas:
+    """Each period's expected cases come from that period's rates. `periods` ends with all."""
+
+    def __init__(self, tables: Mapping[str, object], settings: DiseaseMapSettings) -> None:
+        rows = area_rows(tables, settings, people=settings.has_controls, placed=False)
+        self.notices = rows.notices
+        parts = _by_period(replace(rows, notices=[]), settings, self.notices)
+        counts = {label: add_up(part, settings) for label, part in parts.items()}
+        first = next(iter(counts.values()))
+        self.spherical, self.shapes = first.spherical, first.shapes
+        together = pd.concat([each.areas for each in counts.values()])
+        gone = pd.concat([each.left_out for each in counts.values()], ignore_index=True)
+        self.areas = together.drop_duplicates("id", ignore_index=True)
+        refuse_unusable(self.areas.assign(cases=together["cases"].mean()), rows.cases, gone)
+        self.notices += _notices(list(counts.values()), gone, together)
+        self.neighbours = find_neighbours(
+            tables.get("neighbours"), self.shapes, self.areas, self.notices
+        )
+        ids = pd.Index(self.areas["id"])
+        ages = AgeTable.of(list(counts.values()), settings, tables.get("standard"), self.notices)
+        self.standard = ages.name if ages else None
+        self.periods: list[Period] = []
+        by_age = np.zeros((2, len(ids), len(ages.weights) if ages else 0))
+        for label, each in counts.items():
+            at, direct = ids.get_indexer(each.areas["id"]), None
+            if ages:
+                by_age += (cells := ages.cells(each, at, len(ids)))
+                direct = ages.moments(cells[:, at])
+            areas = each.areas[["id", "name", *AMOUNTS]].assign(at=at)
+            self.periods.append(Period(label, areas, each.left_out, direct))
+        if len(counts) > 1:
+            self.periods.append(self._pooled(gone, ages, by_age))
+
+    def _pooled(self, gone: pd.DataFrame, ages: AgeTable | None, by_age: np.ndarray) -> Period:
+        """An area that is suppressed in any period has no known total."""
+        unknown = gone[(gone["reason"] == left_out.MISSING) | ~gone["id"].isin(self.areas["id"])]
+        sums = (
+            pd.concat([each.areas for each in self.periods]).groupby("at")[AMOUNTS].sum(min_count=1)
+        )
+        areas = self.areas[["id", "name"]].join(sums).assign(at=sums.index)
+        areas = areas[~areas["id"].isin(unknown["id"])].reset_index(drop=True)
+        direct = ages.moments(by_age[:, areas["at"]]) if ages else None
+        return Period(ALL, areas, unknown.drop_duplicates("id").assign(cases=np.nan), direct)
+
+    def number(self, at: int) -> float:
+        """What a slider calls a period: its year if they all are numbers, else its place from 1."""
+        years = all(each.label.isdigit() for each in self.periods[:-1])
+        return int(self.periods[at].label) if years else at + 1
+
+    def find(self, period: float | str | None) -> int:
+        if period is None or len(self.periods) == 1:
+            return len(self.periods) - 1
+        for at, each in enumerate(self.periods[:-1]):
+            if key(each.label) == key(str(period)) or self.number(at) == period:
+                return at
+        known = listed(each.label for each in self.periods[:-1])
+        raise InputError(f"There is no period '{period}'. There are {known}.", "period")
+
+
+def _by_period(
+    rows: AreaRows, settings: DiseaseMapSettings, notices: list[str]
+) -> dict[str, AreaRows]:
+    if (column := settings.time) is None:
+        return {ALL: rows}
+    when = rows.cases.table.text(column, "time")
+    rows.cases.table.refuse(when == "", column, "time", "is blank", "Fill it in.")
+    labels = when.unique().tolist()
+    if len(labels) > MOST_PERIODS:
+        raise InputError(
+            f"'{column}' has {len(labels):,} values, and the limit is {MOST_PERIODS} periods. "
+            "Choose a column of years, or none.",
+            "time",
+        )
+    # Labels such as 'Jan 2020' keep the table's order.
+    labels = [labels[at] for at in order(labels, "", not all(x[:4].isdigit() for x in labels))]
+    people = rows.at_risk.table
+    dated = people.find(column) or [name for name in people.data if key(name) in ("year", "period")]
+    if not dated:
+        notices.append("The population table has no periods, so it is taken for each of them.")
+    theirs = people.text(dated[0], "time") if dated else None
+    parts = {}
+    for label in labels:
+        at_risk = (
+            rows.at_risk if theirs is None else rows.at_risk.only((theirs == label).to_numpy())
+        )
+        if not len(at_risk.values):
+            raise InputError(f"The population table has no rows for {label}. Add them.", "time")
+        parts[label] = replace(
+            rows, cases=rows.cases.only((when == label).to_numpy()), at_risk=at_risk
+        )
+    return parts
+
+
+def _notices(counts: list[AreaCounts], gone: pd.DataFrame, together: pd.DataFrame) -> list[str]:
+    notices: list[str] = list(counts[0].notices)
+    if len(counts) > 1:
+        reasons = tuple(gone["reason"].unique())
+        own = (
+            notice for each in counts for notice in each.notices if not notice.startswith(reasons)
+        )
+        notices = list({notice[:8]: notice for notice in own}.values())
+        for reason, rows in gone.groupby("reason", sort=False):
+            text = (
+                f"{reason}: {counted(rows['id'].nunique(), 'area')} in some periods "
+                f"({listed(rows['id'].unique(), 3)})."
+            )
+            lean = " They are left out of those and of the total, so the other rates lean high."
+            notices.append(Caution(text + lean) if reason == left_out.MISSING else text)
+    if (together["cases"] % 1).any():
+        notices.append(Caution("Some counts are fractional: check that they are not rates."))
+    return notices

@@ -1,0 +1,64 @@
+"""The rows of cases and of people at risk, with their areas' ids spelled alike."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import InputError
+from analysis.place.amounts import Amounts, read_at_risk, read_ids
+from analysis.place.atlas import recognise
+from analysis.place.coordinates import coordinate_roles
+from analysis.place.geography import Geography, find_geography
+from analysis.place.join import respell
+from analysis.place.settings import AreaSettings
+from analysis.place.totals import without_margins
+from analysis.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class AreaRows:
+    """With `people`, cases are among the population.
+
+    A `placed` analysis compares locations: each area needs one, and supplied expected
+    cases are scaled to the observed total.
+    """
+
+    cases: Amounts
+    at_risk: Amounts
+    geography: Geography | None
+    roles: tuple[str, str] | None
+    people: bool
+    placed: bool
+    matched: float
+    notices: list[str]
+
+
+def area_rows(
+    data: Mapping[str, object], settings: AreaSettings, *, people: bool, placed: bool = True
+) -> AreaRows:
+    table, notices = without_margins(Table.of(data.get("data"), "data"), settings.cases, "cases")
+    apart = None
+    if data.get("population") is not None:
+        apart = Table.of(data["population"], "population")
+        apart, more = without_margins(apart, settings.population or settings.expected, "population")
+        notices += more
+    roles = coordinate_roles(settings)
+    if settings.cases is None:
+        raise InputError("Choose the column that holds the number of cases.", "cases")
+    ids = read_ids(table, settings.id, "id")
+    at_risk = read_at_risk(apart, table, ids, settings, people)
+    if at_risk.table is not table:
+        ids = respell(ids, at_risk.ids).fillna(ids)
+    named = pd.concat([ids, at_risk.ids]) if settings.unlisted == "zero" else ids
+    located = roles is not None or not (placed or (settings.id and recognise(named, settings.id)))
+    geography = find_geography(named, settings.id, data.get("boundaries"), settings, located)
+    matched = np.nan
+    if geography:
+        matched, account = geography.match(named)
+        notices.append(account)
+        ids = geography.respell(ids)
+        at_risk = replace(at_risk, ids=geography.respell(at_risk.ids))
+    cases = Amounts(table, settings.cases, "cases", ids, table.amounts(settings.cases, "cases"))
+    return AreaRows(cases, at_risk, geography, roles, people, placed, matched, notices)

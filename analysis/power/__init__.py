@@ -1,0 +1,1 @@
+"""The power of the clustering tests on a given map."""

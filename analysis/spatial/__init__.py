@@ -1,0 +1,1 @@
+"""Tests of whether cases cluster: anywhere, somewhere, or around a site."""
