@@ -1,6 +1,6 @@
 """What every method returns, and what each column of it reveals."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
@@ -34,6 +34,11 @@ class Column:
 def safe(**labels: str) -> dict[str, Column]:
     """Columns that reveal no count and no person, by their headings."""
     return {name: Column(label, "safe") for name, label in labels.items()}
+
+
+def no_rows(columns: Iterable[str], *text: str) -> pd.DataFrame:
+    """An empty table of numbers, but for the columns of `text`."""
+    return pd.DataFrame({name: pd.Series(dtype=str if name in text else float) for name in columns})
 
 
 Schema = Mapping[str, Mapping[str, Column]]

@@ -1,6 +1,6 @@
 """Time the pages in a browser: the first result, and each step of a slider.
 
-    python -m benchmarks.page [scan | tics | ssa | periodicity | fields | symptoms]
+    python -m benchmarks.page [ROUTE ...]
 
 A step is timed from the key press to the frame after the page's last change.
 The same figures and rows are then replayed by a bare Dash app (`bare_app.py`).
@@ -139,8 +139,26 @@ def symptoms_inputs():
     yield "Uploaded, 100,000 x 25: Profiles", (table, False), "Profiles"
 
 
+def maps_inputs():
+    for section in ("Rates", "Significance", "Hot spots"):
+        yield f"Iowa by year: {section}", "Synthetic data by age", section
+
+
+def tests_inputs():
+    for section in ("Global tests", "Where"):
+        yield f"New York: {section}", "Leukaemia", section
+    yield "3,142 counties: Where", "Synthetic data, all", "Where"
+
+
+def power_inputs():
+    yield "North Carolina", "Sudden", None
+
+
 PAGES = {
     "scan": (scan_inputs, "report_radius", "ArrowLeft"),
+    "maps": (maps_inputs, "period", "ArrowLeft " * 10 + "ArrowRight " * 5),
+    "clustering-tests": (tests_inputs, "people", "ArrowLeft ArrowRight"),
+    "power": (power_inputs, "relative_risk", "ArrowLeft ArrowRight"),
     "tics": (tics_inputs, "lag", "ArrowRight"),
     "ssa": (ssa_inputs, "window", "ArrowLeft"),
     "periodicity": (periodicity_inputs, "share", "ArrowRight"),

@@ -125,6 +125,16 @@ class AreaMap:
         )
 
 
+def unadjusted(result: Result) -> str:
+    """A sentence to add to a finding, if nothing says that age was allowed for."""
+    settings = result.settings
+    adjusted = settings.covariates or settings.expected or settings.has_controls
+    births = "birth" in (settings.population or "").casefold()
+    return (
+        "" if adjusted or births else " This is not adjusted for age, which alone may explain it."
+    )
+
+
 def _brief(values: np.ndarray) -> list[float]:
     """Four digits, or whole numbers, which are shorter to send."""
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -25,7 +25,7 @@ from backend.datasets import Sources
 from backend.runs import Request
 from backend.web import current_owner
 from components import controls, upload
-from components.page import Page, PageState, Values
+from components.page import SHARED_FILES, Page, PageState, Values
 from components.progress import refused
 
 
@@ -99,10 +99,13 @@ def side(page: Page, title: str, state: PageState, form: Form) -> html.Aside:
     Input(upload.CHOICES, "value"),
     State(controls.SETTINGS, "value"),
     State("dataset", "data"),
+    State("confirmed", "data"),
     running=[(Output("reading", "hidden"), False, True)],
     prevent_initial_call=True,
 )
-def _open_dataset(_pickers: Any, _choices: Any, _settings: Any, before: Any) -> tuple[Any, ...]:
+def _open_dataset(
+    _pickers: Any, _choices: Any, _settings: Any, before: Any, was_confirmed: bool
+) -> tuple[Any, ...]:
     page, sources = Page.named(before["method"]), upload.chosen_sources(*ctx.inputs_list)
     if {key: source.model_dump() for key, source in sources.items()} == before["sources"]:
         raise PreventUpdate
@@ -127,7 +130,9 @@ def _open_dataset(_pickers: Any, _choices: Any, _settings: Any, before: Any) -> 
                         else ""
                     },
                 )
-    confirmed = example is not None
+    now = {key: source.model_dump() for key, source in sources.items()}
+    same_roles = all(now.get(key) == before["sources"].get(key) for key in SHARED_FILES)
+    confirmed = example is not None or (was_confirmed and same_roles)
     form = Form.of(page, sources, corrected, confirmed=confirmed, guess=True)
     return form.children, form.dataset, confirmed, form.preview
 

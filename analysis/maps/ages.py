@@ -1,5 +1,6 @@
 """Cases and people by age, for direct standardisation."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,8 +12,9 @@ from analysis.maps.settings import DiseaseMapSettings
 from analysis.place import standards
 from analysis.place.counts import AreaCounts
 from analysis.place.strata import JOINT
+from analysis.reading.cells import words
 from analysis.results import Caution
-from analysis.series.groups import ages, are_ages
+from analysis.series.groups import AGE_HEADINGS, Ages, ages, are_ages
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +33,9 @@ class AgeTable:
         strata = sorted({label for each in counts for label in each.strata[1]["stratum"].unique()})
         for at, heading in enumerate(settings.covariates):
             labels = {stratum: stratum.split(JOINT)[at] for stratum in strata}
-            if are_ages(sorted(set(labels.values())), heading):
+            if AGE_HEADINGS.intersection(words(heading)) or are_ages(
+                sorted(set(labels.values())), heading
+            ):
                 break
         else:
             if own is not None:
@@ -39,28 +43,16 @@ class AgeTable:
                     "A standard needs age groups. Choose them under 'Adjust for'.", "covariates"
                 )
             return None
-        spans = {label: ages(label) for label in set(labels.values()) - {"unknown"}}
-        known = sorted({span for span in spans.values() if span})
-        plain = all(low == high for low, high in known) and max(known)[0] <= 21
-        if (
-            (odd := sorted(label for label in spans if not spans[label]))
-            or standards.overlap(known)
-            or (plain and min(known)[0] == 1)
-        ):
-            cause = (
-                f"{listed(odd, 3)} is no age"
-                if odd
-                else "its groups overlap"
-                if not plain
-                else "its numbers may be codes"
-            )
+        spans = _spans(set(labels.values()) - {"unknown"})
+        if isinstance(spans, str):
             notices.append(
                 Caution(
-                    f"There are no age-standardised rates, because in '{heading}' {cause}. Write "
+                    f"There are no age-standardised rates, because in '{heading}' {spans}. Write "
                     "the groups like 0-4 and 85+."
                 )
             )
             return None
+        known = sorted(set(spans.values()))
         standard = standards.built_in(settings.standard) if own is None else standards.uploaded(own)
         found = standards.weighting(known, standard, "standard" if own is None else "standard.file")
         group = {
@@ -79,6 +71,36 @@ class AgeTable:
     def moments(self, cells: np.ndarray) -> np.ndarray:
         cases, people = np.concatenate([cells, cells.sum(axis=1, keepdims=True)], axis=1)
         return standards.direct_moments(cases, people, self.weights)
+
+
+def _spans(labels: set[str]) -> dict[str, Ages] | str:
+    """The ages of each label, or what is wrong with them.
+
+    Plain numbers with gaps, such as 0, 5 and 10, are where the groups begin.
+    """
+    spans = {label: span for label in labels if (span := ages(label))}
+    if odd := sorted(labels - spans.keys()) or ["a blank"] * (not spans):
+        return f"{listed(odd, 3)} is no age"
+    starts = sorted({low for low, _ in spans.values()})
+    if all(low == high or math.isinf(high) for low, high in spans.values()):
+        steps = np.diff(starts)
+        if (steps == 1).all() and starts[-1] <= 21:
+            return "the numbers may be codes"
+        if (steps > 1).mean() > 0.5:
+            if starts[0] not in (0, 15, 18) and starts[0] % 5:
+                return "the numbers may be midpoints"
+            ends = dict(zip(starts, [*(np.array(starts[1:]) - 1).tolist(), math.inf], strict=True))
+            return {label: (low, ends[low]) for label, (low, _) in spans.items()}
+    # After 80-84, '>84' begins at 85.
+    taken = {high for _, high in spans.values()}
+    for label, (low, high) in spans.items():
+        if (
+            math.isinf(high)
+            and low in taken
+            and ("over " in label or ">" in label and "=" not in label)
+        ):
+            spans[label] = low + 1, high
+    return "the groups overlap" if standards.overlap(sorted(set(spans.values()))) else spans
 
 
 def _table(

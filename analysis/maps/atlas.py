@@ -11,8 +11,10 @@ from analysis.maps.ages import AgeTable
 from analysis.maps.settings import DiseaseMapSettings
 from analysis.place import left_out
 from analysis.place.counts import AreaCounts, add_up, refuse_unusable
+from analysis.place.denominators import period_column
 from analysis.place.neighbours import find_neighbours
 from analysis.place.rows import AreaRows, area_rows
+from analysis.reading.cells import words
 from analysis.results import Caution
 from analysis.series.groups import key, order
 
@@ -38,8 +40,15 @@ class Atlas:
     """Each period's expected cases come from that period's rates. `periods` ends with all."""
 
     def __init__(self, tables: Mapping[str, object], settings: DiseaseMapSettings) -> None:
-        rows = area_rows(tables, settings, people=settings.has_controls, placed=False)
+        rows = area_rows(
+            tables,
+            settings,
+            people=settings.has_controls,
+            placed=False,
+            by_period=bool(settings.time),
+        )
         self.notices = rows.notices
+        self.notices += _per_period(rows)
         parts = _by_period(replace(rows, notices=[]), settings, self.notices)
         counts = {label: add_up(part, settings) for label, part in parts.items()}
         first = next(iter(counts.values()))
@@ -107,13 +116,18 @@ def _by_period(
             "Choose a column of years, or none.",
             "time",
         )
+    people = rows.at_risk.table
+    dated = next(iter(people.find(column)), None) or period_column(people.data)
+    theirs = people.text(dated, "time") if dated else None
+    if theirs is None or (people is not rows.cases.table and theirs.nunique() == 1):
+        theirs = None
+        notices.append("The population table has one population, which is taken for each period.")
+    elif gaps := sorted(set(theirs[theirs.between(min(labels), max(labels))]) - set(labels)):
+        labels += gaps * (settings.unlisted == "zero")
+        said = "taken as without cases" if settings.unlisted == "zero" else "left out"
+        notices.append(Caution(f"There is no row of cases for {listed(gaps)}: {said}."))
     # Labels such as 'Jan 2020' keep the table's order.
     labels = [labels[at] for at in order(labels, "", not all(x[:4].isdigit() for x in labels))]
-    people = rows.at_risk.table
-    dated = people.find(column) or [name for name in people.data if key(name) in ("year", "period")]
-    if not dated:
-        notices.append("The population table has no periods, so it is taken for each of them.")
-    theirs = people.text(dated[0], "time") if dated else None
     parts = {}
     for label in labels:
         at_risk = (
@@ -125,6 +139,20 @@ def _by_period(
             rows, cases=rows.cases.only((when == label).to_numpy()), at_risk=at_risk
         )
     return parts
+
+
+def _per_period(rows: AreaRows) -> list[str]:
+    """A count over '2015-2019' may come with the people of one year, or of all five."""
+    column, heading = period_column(rows.cases.table.data), set(words(rows.at_risk.column))
+    summed = rows.at_risk.role != "population" or heading & {"births", "person", "pyears", "py"}
+    if summed or not column or not rows.cases.table.text(column, "time").str.contains("[-–]").any():
+        return []
+    return [
+        Caution(
+            f"The periods in '{column}' span several years. The rates are yearly only if "
+            f"'{rows.at_risk.column}' is added up over those years."
+        )
+    ]
 
 
 def _notices(counts: list[AreaCounts], gone: pd.DataFrame, together: pd.DataFrame) -> list[str]:

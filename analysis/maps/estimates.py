@@ -71,8 +71,17 @@ class Estimates:
         return self._once((name, crude), self._smooth, name, crude)
 
     def local(self, replicates: int, seed: int) -> dict[str, np.ndarray]:
-        given = self.cases[self.usable], self.expected[self.usable], self.neighbours
-        return self._once((replicates, seed), local.local_statistics, *given, replicates, seed)
+        return self._once((replicates, seed), self._local, replicates, seed)
+
+    def _local(self, replicates: int, seed: int) -> dict[str, np.ndarray]:
+        """Shuffled in the order of the ids, so that the order of the rows does not matter."""
+        assert self.neighbours is not None
+        order = self.period.areas["id"][self.usable].argsort().to_numpy()
+        cases, expected = self.cases[self.usable][order], self.expected[self.usable][order]
+        found = local.local_statistics(
+            cases, expected, self.neighbours[order][:, order], replicates, seed
+        )
+        return {name: values[np.argsort(order)] for name, values in found.items()}
 
     def around(self) -> sparse.csr_array:
         """Each area's neighbours, and itself."""

@@ -14,7 +14,7 @@ from analysis.maps.estimates import Estimates
 from analysis.maps.settings import MEASURES, SMOOTHERS, DiseaseMapSettings
 from analysis.place import frame
 from analysis.place.frame import AREA, CASES, EXPECTED, from_cases
-from analysis.results import Column, Result, Tables, safe
+from analysis.results import Column, Result, Tables, no_rows, safe
 
 COUNTS = AREA | {"cases": CASES, "expected": EXPECTED}
 TESTS = from_cases(
@@ -172,7 +172,7 @@ class View:
     def local(self) -> pd.DataFrame:
         found, settings = self.estimates, self.settings
         if found.neighbours is None or found.usable.sum() < 3 or not found.cases.any():
-            return pd.DataFrame(columns=list(SCHEMA["local"]))
+            return no_rows(SCHEMA["local"], "id", "name", "moran", "spot")
         columns = found.local(settings.replicates, settings.seed)
         own, lag = (np.where(columns[name] > 0, "high", "low") for name in ("z", "lag"))
         pattern = np.where(self._significant(columns["p_moran"]), own + " among " + lag, "")

@@ -76,12 +76,17 @@ def read_at_risk(
         values = table.amounts(settings.cases or "", "cases")
         if np.isin(values[~np.isnan(values)], (0, 1)).all():  # a row per person: case or control
             return Amounts(table, settings.cases or "", "cases", ids, np.ones(len(values)))
+    if not given:
+        raise InputError(
+            "Choose the column of those at risk: a population or expected cases, or else controls.",
+            "population",
+        )
     if len(given) != 1 or given[0] not in allowed:
         model = "Bernoulli" if people else "Poisson"
         raise InputError(
             f"The {model} model needs one column for those at risk: choose {either}."
             + " For cases and controls, choose the Bernoulli model." * (not people),
-            given[-1] if given else allowed[0],
+            given[-1],
         )
     role, column = given[0], getattr(settings, given[0])
     if role == "expected" and settings.covariates:

@@ -25,7 +25,7 @@ from analysis.place.left_out import (
 from analysis.place.rows import AreaRows, area_rows
 from analysis.place.settings import AreaSettings
 from analysis.place.strata import counterpart, expected_cases
-from analysis.place.totals import is_total
+from analysis.place.totals import is_total, refuse_levels
 
 MAX_CASES = 1_000_000_000
 
@@ -61,6 +61,7 @@ def add_up(rows: AreaRows, settings: AreaSettings) -> AreaCounts:
     areas["name"] = _names(cases, settings, geography, index)
     areas["reason"] = ""
     _settle_unlisted(areas, ids, settings)
+    refuse_levels(areas)
     leave_out(areas, is_total(areas), TOTAL)
     spherical = _locate(areas, [cases, at_risk], settings, roles, geography)
     if rows.placed:
@@ -129,10 +130,16 @@ def _names(
     names = index.to_series()
     if geography:
         known = geography.shapes["name"].reindex(index)
-        names = known.where(known.notna() & (known != ""), names)
+        names = known.where(known.notna() & ~known.isin(["", "NA", "N/A"]), names)
     if settings.name:
         own = cases.table.text(settings.name, "name")
-        names = own.mask(own == "").groupby(cases.ids).first().reindex(index).fillna(names)
+        names = (
+            own.mask(own.isin(["", "NA", "N/A"]))
+            .groupby(cases.ids)
+            .first()
+            .reindex(index)
+            .fillna(names)
+        )
     return names
 
 

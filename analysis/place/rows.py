@@ -10,6 +10,7 @@ from analysis.errors import InputError
 from analysis.place.amounts import Amounts, read_at_risk, read_ids
 from analysis.place.atlas import recognise
 from analysis.place.coordinates import coordinate_roles
+from analysis.place.denominators import matching_population
 from analysis.place.geography import Geography, find_geography
 from analysis.place.join import respell
 from analysis.place.settings import AreaSettings
@@ -36,7 +37,12 @@ class AreaRows:
 
 
 def area_rows(
-    data: Mapping[str, object], settings: AreaSettings, *, people: bool, placed: bool = True
+    data: Mapping[str, object],
+    settings: AreaSettings,
+    *,
+    people: bool,
+    placed: bool = True,
+    by_period: bool = False,
 ) -> AreaRows:
     table, notices = without_margins(Table.of(data.get("data"), "data"), settings.cases, "cases")
     apart = None
@@ -61,4 +67,6 @@ def area_rows(
         ids = geography.respell(ids)
         at_risk = replace(at_risk, ids=geography.respell(at_risk.ids))
     cases = Amounts(table, settings.cases, "cases", ids, table.amounts(settings.cases, "cases"))
+    if at_risk.table is not table and at_risk.role == "population":
+        at_risk = matching_population(cases, at_risk, by_period, notices)
     return AreaRows(cases, at_risk, geography, roles, people, placed, matched, notices)

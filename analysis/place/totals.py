@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from analysis.errors import counted
+from analysis.errors import InputError, counted, shortened
 from analysis.reading.layout import TOTAL
 from analysis.table import Table
 
@@ -39,6 +39,21 @@ def without_margins(
         notices.append(f"Left out {rows} where '{name}' is '{label}': they add up the other rows.")
         table = table.without(margin)
     return table, notices
+
+
+def refuse_levels(areas: pd.DataFrame) -> None:
+    """A nation beside its regions and their districts is a third of the whole, in both columns."""
+    amounts = areas[["cases", "population"]].to_numpy(float)
+    largest = int(np.nan_to_num(amounts[:, 1]).argmax()) if len(areas) > 9 else None
+    if largest is None or not (amounts[largest] >= [1000, 10_000]).all():
+        return
+    levels = np.nansum(amounts, axis=0) / amounts[largest]
+    if round(levels[0]) in (3, 4, 5) and np.allclose(levels, round(levels[0]), rtol=0, atol=0.005):
+        raise InputError(
+            f"'{shortened(areas['name'].iat[largest])}' is the total of other areas, and the table "
+            f"holds {round(levels[0])} such levels. Keep the rows of one level of area.",
+            "id",
+        )
 
 
 def is_total(areas: pd.DataFrame) -> pd.Series:

@@ -33,7 +33,9 @@ class Design:
         self.region = region = Region(
             *(tables, settings) if settings.cases else _with_cases(tables, settings)
         )
-        self.notices = [each for each in region.notices if "fractional" not in each]
+        self.notices = [each for each in region.notices if "fractional" not in each] + region.lacks(
+            settings
+        )
         self.total = settings.total or round(region.total)
         self.battery = Battery(region, settings, self.total)
         expected = self.battery.expected

@@ -42,14 +42,17 @@ def power(null: np.ndarray, clustered: np.ndarray, level: float) -> tuple[np.nda
     """
     beaten = 1 + combine.at_least(null, clustered)
     allowed, doubt = level * (len(null) + 1) + 1e-9, np.sqrt(len(null) * level * (1 - level))
-    low, share, high = ((beaten <= allowed + step).mean(axis=1) for step in (-doubt, 0, doubt))
+    ranks = max(1, round(doubt))
+    low, share, high = ((beaten <= allowed + step).mean(axis=1) for step in (-ranks, 0, ranks))
     maps = clustered.shape[1]
     padded = (share * maps + 1) / (maps + 2)
-    return share, np.sqrt(padded * (1 - padded) / maps + ((high - low) / 2) ** 2)
+    return share, np.sqrt(padded * (1 - padded) / maps + ((high - low) * doubt / (2 * ranks)) ** 2)
 
 
 def _smallest_p(null: np.ndarray, clustered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Several statistics as one: each map's best rank among the random maps and itself."""
+    if len(null) == 1:
+        return null[0], clustered[0]
     own = [combine.at_least(row, row) for row in null]
     others = [
         1 + combine.at_least(row, values) for row, values in zip(null, clustered, strict=True)

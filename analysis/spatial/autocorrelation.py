@@ -49,23 +49,23 @@ def statistics(
 
 
 def shuffled(
-    rng: np.random.Generator,
-    maps: int,
-    cases: np.ndarray,
-    expected: np.ndarray,
-    weights: sparse.coo_array,
+    rng: np.random.Generator, maps: int, values: np.ndarray, weights: sparse.coo_array
 ) -> np.ndarray:
-    """The `SHUFFLED` statistics with the areas' values dealt out again, as GeoDa tests them."""
-    order = _permutations(rng, len(cases), maps)
-    values = standardised(cases[:, None], expected)[:, 0]
-    plain = moran_and_geary((cases / expected)[order], weights)
-    return np.array([*plain, moran_and_geary(values[order], weights)[0]])
+    """Chunk: Moran's I and Geary's c with `values` dealt out to the areas again, as GeoDa tests."""
+    centred = values - values.mean()
+    dealt = _dealt(rng, centred, maps)
+    return np.array(_scaled(dealt, np.array(centred @ centred), weights))
 
 
 def moran_and_geary(values: np.ndarray, weights: sparse.coo_array) -> tuple[np.ndarray, np.ndarray]:
     """Areas without neighbours count in the mean and the variance. Equal values give 0 and 1."""
     values -= values.mean(axis=0)
-    squares = np.einsum("ij,ij->j", values, values)
+    return _scaled(values, np.einsum("ij,ij->j", values, values), weights)
+
+
+def _scaled(
+    values: np.ndarray, squares: np.ndarray, weights: sparse.coo_array
+) -> tuple[np.ndarray, np.ndarray]:
     varied, total = squares > 1e-20 * len(values), weights.data.sum()
     products, differences = _pairs(values, weights.row, weights.col, weights.data)
     scale = total * np.where(varied, squares, np.inf)
@@ -95,11 +95,11 @@ def _pairs(
 
 
 @njit(cache=True, nogil=True)
-def _permutations(rng: np.random.Generator, areas: int, maps: int) -> np.ndarray:
-    order = np.zeros((areas, maps), np.int32)
-    for i in range(areas):
+def _dealt(rng: np.random.Generator, values: np.ndarray, maps: int) -> np.ndarray:
+    dealt = np.zeros((len(values), maps))
+    for i, value in enumerate(values):
         for m in range(maps):
             j = int(rng.random() * (i + 1))
-            order[i, m] = order[j, m]
-            order[j, m] = i
-    return order
+            dealt[i, m] = dealt[j, m]
+            dealt[j, m] = value
+    return dealt

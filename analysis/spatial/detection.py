@@ -98,7 +98,3 @@ def besag_newell(battery: Battery, needed: np.ndarray, at: int) -> pd.DataFrame:
     expected = needed[at][[centre for centre, _ in found]]
     p_value = gammainc(battery.cases[at], expected)
     return _table(battery, "besag_newell", found, cases, expected, p_value=p_value)
-
-
-def empty(name: str) -> pd.DataFrame:
-    return pd.DataFrame(columns=list(SCHEMA[name]))

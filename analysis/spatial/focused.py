@@ -11,7 +11,7 @@ from analysis.inference import poisson_tails
 from analysis.method import Arrays
 from analysis.place.frame import AREA, CASES, EXPECTED, from_cases
 from analysis.place.standards import gamma_limits
-from analysis.results import Result, Tables, safe
+from analysis.results import Result, Tables, no_rows, safe
 from analysis.spatial import rings, sites
 from analysis.spatial.outcome import NULL, TESTS, Outcome
 from analysis.spatial.problem import Problem
@@ -22,7 +22,7 @@ from analysis.spatial.settings import FOCUSED, SpatialSettings
 BANDS, BLOCKS_AT_ONCE = 8, 4
 COUNTS = {"cases": CASES, "expected": EXPECTED}
 SCHEMA = {
-    "tests": TESTS,
+    "tests": {name: TESTS[name] for name in TESTS if name != "p_permutation"},
     "null": NULL,
     "cutoffs": safe(radius="Radius", areas="Areas")
     | COUNTS
@@ -38,7 +38,10 @@ SCHEMA = {
     "diggle": safe(deviance="Deviance", alpha="α", beta="β", rho="ρ"),
     "sites": safe(site="Site", x="X or longitude", y="Y or latitude"),
     "summary": safe(
-        p_overall="Overall p", unit="Unit", radius="Radius", individuals="A row for each person"
+        p_overall="Overall p",
+        unit="Unit",
+        radius="Radius",
+        file_unused="The file of sites is not used",
     ),
 }
 
@@ -85,7 +88,7 @@ def result(problem: Problem, arrays: Arrays, settings: SpatialSettings) -> Resul
     points = [(name, x, y) for name in chosen for x, y in chosen[name].tolist()]
     located = pd.DataFrame(points, columns=list(SCHEMA["sites"]))
     if (around := _rings(problem, settings, radii)) is None:
-        empty = {name: pd.DataFrame(columns=list(SCHEMA[name])) for name in SCHEMA}
+        empty = {name: no_rows(SCHEMA[name], "test", "id", "name", "site") for name in SCHEMA}
         return Result(empty, SCHEMA, region.notices, settings)
 
     rows = [("fixed_cutoff", radius) for radius in radii.tolist()] + [
@@ -115,7 +118,12 @@ def result(problem: Problem, arrays: Arrays, settings: SpatialSettings) -> Resul
             "distance", kind="stable", ignore_index=True
         )
 
-    row = (outcome.overall, region.unit, rows[shown["fixed_cutoff"]][1], region.individuals)
+    row = (
+        outcome.overall,
+        region.unit,
+        rows[shown["fixed_cutoff"]][1],
+        bool(problem.sites) and not chosen.keys() <= problem.sites.keys(),
+    )
     makers = {
         "tests": tests,
         "null": lambda: outcome.null(shown),

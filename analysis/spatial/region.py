@@ -10,18 +10,19 @@ from scipy.spatial import KDTree
 from analysis.chunks import stream
 from analysis.errors import InputError
 from analysis.place.counts import area_counts
-from analysis.place.neighbours import find_neighbours
+from analysis.place.neighbours import NO_NEIGHBOURS, find_neighbours
 from analysis.place.settings import AreaSettings
 from analysis.results import Caution
 from analysis.scan.models import Model
 from analysis.scan.windows import Circles, to_space
+from analysis.spatial.settings import BatterySettings
 
 MOST_AREAS = 100_000
 BLOCK = 64  # null maps drawn from one stream
 
 
 class Region:
-    """`areas` are sorted by id, so that the order of the rows does not matter.
+    """`areas` are sorted by place, so that the order of the rows does not matter.
 
     `size` counts people, adjusted for any covariates; or expected cases, without a population.
     """
@@ -30,9 +31,18 @@ class Region:
         self.people = settings.has_controls
         self.counts = counts = area_counts(tables, settings, people=self.people)
         self.notices, self.spherical = list(counts.notices), counts.spherical
-        areas = counts.areas[counts.areas["expected"] > 0].sort_values("id", ignore_index=True)
+        areas = counts.areas[counts.areas["expected"] > 0].sort_values(
+            ["x", "y", "id"], ignore_index=True
+        )
         if len(areas) < len(counts.areas):
             self.notices.append(Caution("Left out: areas whose strata have no cases anywhere."))
+        self.individuals = bool(self.people and areas["population"].median() <= 1)
+        if self.people and areas.duplicated(["x", "y"]).any():
+            # Else their order would break ties, and tables often list the cases first.
+            how = {"id": "first", "name": "first"} | dict.fromkeys(
+                ("cases", "population", "expected"), "sum"
+            )
+            areas = areas.groupby(["x", "y"], as_index=False).agg(how)
         self.areas = areas
         self.cases, self.expected = (areas[name].to_numpy(float) for name in ("cases", "expected"))
         self.total = float(self.cases.sum())
@@ -48,8 +58,9 @@ class Region:
         if (self.cases % 1).any():
             self.notices.append(
                 Caution(
-                    "Some counts are fractional: check that they are not rates. The tests use them "
-                    "as they are; the random maps draw the rounded total."
+                    "Some counts are fractional: check that they are not rates. The tests use "
+                    "them as they are; the random maps draw the rounded total. If they were "
+                    "scaled up, p-values are too small."
                 )
             )
         self.neighbours = find_neighbours(
@@ -72,9 +83,10 @@ class Region:
         if self.people and not whole.cases < whole.size < 1e9:
             raise InputError("There must be controls, and under a billion people.", "controls")
 
-    @property
-    def individuals(self) -> bool:
-        return self.people and float(np.median(self.model.size)) <= 1
+    def lacks(self, settings: BatterySettings) -> list[str]:
+        """The notice, if tests that would be run by default cannot be."""
+        lacking = self.neighbours is None and not self.individuals and not settings.tests
+        return [f"Moran's I and its kin are left out. {NO_NEIGHBOURS}"] * lacking
 
     @property
     def unit(self) -> str:

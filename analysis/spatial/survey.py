@@ -4,16 +4,15 @@ from functools import cache, cached_property, partial
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.special import chdtrc, ndtr
 
 from analysis.chunks import Runner, stream
 from analysis.method import Arrays
 from analysis.place import frame
 from analysis.place.frame import AREA, CASES, EXPECTED, from_cases
-from analysis.place.neighbours import NO_NEIGHBOURS
-from analysis.results import Result, Tables, safe
+from analysis.results import Result, Tables, no_rows, safe
 from analysis.spatial import autocorrelation, combine, detection, pairwise
-from analysis.spatial.autocorrelation import SHUFFLED
 from analysis.spatial.battery import SMALL_REJECTS, Battery
 from analysis.spatial.outcome import NULL, TESTS, Outcome
 from analysis.spatial.problem import Problem
@@ -57,13 +56,26 @@ def compute(problem: Problem, settings: SpatialSettings, runner: Runner) -> Arra
         )
     values = np.hstack([each.values for each in scores])[:, : settings.replicates + 1]
     arrays = {"scores": values, "held": scores[0].held, "needed": scores[0].needed}
-    if settings.shuffle and battery.weights is not None:
-        given = BLOCK, region.cases, region.expected, battery.weights
-        chunks = ((stream(settings.seed, "shuffles", block), *given) for block in range(blocks))
-        arrays["shuffled"] = np.hstack(list(runner.map(autocorrelation.shuffled, chunks)))[
-            :, : settings.replicates
-        ]
+    if settings.shuffle and (weights := battery.weights) is not None:
+        if {"moran", "geary"} & {*battery.tests}:
+            arrays["moran"], arrays["geary"] = shuffles(
+                region.cases / region.expected, weights, settings, runner
+            )
+        if "assuncao_reis" in battery.tests:
+            z = autocorrelation.standardised(region.cases[:, None], region.expected)[:, 0]
+            arrays["assuncao_reis"] = shuffles(z, weights, settings, runner)[0]
     return arrays
+
+
+def shuffles(
+    values: np.ndarray, weights: sparse.coo_array, settings: SpatialSettings, runner: Runner
+) -> np.ndarray:
+    """Moran's I and Geary's c on each of `replicates` permutations."""
+    blocks = range(-(-settings.replicates // BLOCK))
+    chunks = (
+        (stream(settings.seed, "shuffles", block), BLOCK, values, weights) for block in blocks
+    )
+    return np.hstack(list(runner.map(autocorrelation.shuffled, chunks)))[:, : settings.replicates]
 
 
 class Report:
@@ -92,9 +104,7 @@ class Report:
             "summary": lambda: self._summary,
             **frame.makers(region.areas, region.spherical, region.counts.shapes),
         }
-        lacking = region.neighbours is None and not region.individuals and not settings.tests
-        notices = [f"Moran's I and its kin are left out. {NO_NEIGHBOURS}"] * lacking
-        return Result(Tables(makers), SCHEMA, region.notices + notices, settings)
+        return Result(Tables(makers), SCHEMA, region.notices + region.lacks(settings), settings)
 
     @cached_property
     def _summary(self) -> pd.DataFrame:
@@ -159,17 +169,15 @@ class Report:
 
     def _by_shuffling(self, row: int) -> float:
         test = self.outcome.rows[row][0]
-        if test not in SHUFFLED or "shuffled" not in self.arrays:
+        if test not in self.arrays:
             return np.nan
-        values = np.append(
-            self.outcome.values[row, 0], self.arrays["shuffled"][SHUFFLED.index(test)]
-        )
+        values = np.append(self.outcome.values[row, 0], self.arrays[test])
         values *= -1 if test in SMALL_REJECTS else 1
         return float(combine.at_least(values, values[:1])[0] / len(values))
 
     def _detect(self, test: str, row: int | None) -> pd.DataFrame:
         if row is None:
-            return detection.empty(test)
+            return no_rows(detection.SCHEMA[test], "centre", "name", "members")
         rows = self.outcome.families[test]
         if test == "cepp":
             return detection.cepp(

@@ -91,15 +91,13 @@ def _walk(
 
 
 def nearest_people(
-    points: np.ndarray, people: np.ndarray, maps: np.ndarray, counts: np.ndarray
+    places: np.ndarray, people: np.ndarray, maps: np.ndarray, counts: np.ndarray
 ) -> np.ndarray:
-    """Chunk: Cuzick-Edwards for cases and controls, the cases among each case's nearest others.
+    """Cuzick-Edwards for cases and controls, the cases among each case's nearest others.
 
-    People at the same distance share the remaining places equally.
+    The places are distinct. People at the same distance share the remaining places equally.
     """
-    places, place = np.unique(points, axis=0, return_inverse=True)
-    joined = sparse.csr_array((np.ones(len(place)), (place, np.arange(len(place)))))
-    people, maps, tree = joined @ people, joined @ maps, KDTree(places)
+    tree = KDTree(places)
     most = min(len(places), int(counts.max()) + SPARE)
     found, step = (
         np.zeros((len(counts), maps.shape[1])),

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
-from analysis.results import Column, safe
+from analysis.results import Column, no_rows, safe
 from analysis.symptoms import three_step
 from analysis.symptoms.shown import CLUSTER, Makers, Shown
 from analysis.symptoms.three_step import Estimates, holm
@@ -118,8 +118,8 @@ def _two_sided(values: np.ndarray, errors: np.ndarray) -> np.ndarray:
 
 def _frame(rows: list[tuple[object, ...]], name: str, labels: int) -> pd.DataFrame:
     """A table whose columns after the first `labels` are numbers, even if it has no rows."""
-    table = pd.DataFrame(rows, columns=list(SCHEMA[name]))
-    return table if rows else table.astype(dict.fromkeys(table.columns[labels:], float))
+    columns = list(SCHEMA[name])
+    return pd.DataFrame(rows, columns=columns) if rows else no_rows(columns, *columns[:labels])
 
 
 def odds_table(shown: Shown, odds: Estimates) -> pd.DataFrame:

@@ -6,8 +6,8 @@ import dash
 from dash import Input, Output, State, clientside_callback, html
 
 from analysis import DiseaseMapSettings
+from analysis.place.denominators import period_column
 from analysis.place.settings import AreaSettings
-from analysis.reading.cells import words
 from components import controls
 from components.area_roles import area_roles, guess_area_roles
 from components.page import Page, Values
@@ -15,7 +15,6 @@ from components.upload import Opened
 from components.workbench import workbench
 from pages.maps.views import VIEWS
 
-PERIODS = {"year", "years", "yr", "period", "jahr", "año", "ano", "année"}
 DRAWING = {
     "measure": controls.select,
     "smoother": controls.choice,
@@ -29,14 +28,11 @@ TESTS = {
 
 
 def _guess(opened: Opened) -> dict[str, Any]:
-    roles, data = guess_area_roles(opened), opened.tables["data"].data
-    dated = [
-        name
-        for name in data
-        if set(words(name)) - {"of", "diagnosis", "death"} <= PERIODS and words(name)
-    ]
-    dated = [name for name in dated if name not in roles.values() and data[name].nunique() > 1]
-    return roles | {"time": next(iter(dated), None)}
+    data = opened.tables["data"].data
+    dated = period_column(data)
+    return guess_area_roles(opened) | {
+        "time": dated if dated and data[dated].nunique() > 1 else None
+    }
 
 
 def _form(opened: Opened, values: Values, confirmed: bool) -> list[Any]:

@@ -37,7 +37,7 @@ def _stops(result: Result) -> dict[str, Stops]:
         ),
         "cluster_cases": tried(["besag_newell"], ""),
         "scale": tried(["tango_eet"], unit),
-        "radius": _ladder(radii, radii[len(radii) // 3], unit),
+        "radius": _ladder(radii, radii[len(radii) // 2], unit),
         "site": Stops(names, names),
     }
 

@@ -3,6 +3,7 @@
 from analysis.errors import counted, listed, shortened
 from analysis.spatial.autocorrelation import ADJACENT, SHUFFLED, UNEVEN
 from analysis.spatial.settings import NAMES
+from components.area_map import unadjusted
 from components.text import amount, p_value, ratio
 from components.views import Result, summary
 
@@ -56,6 +57,8 @@ def finding(result: Result) -> str:
         "cases lie close together": [test for test in found if test not in (*UNEVEN, *ADJACENT)],
     }
     parts = [f"{kind} ({len(names)})" for kind, names in kinds.items() if names]
+    if not found:
+        return "The tests are significant together, though none is on its own." + unadjusted(result)
     text = (
         f"{len(found)} of {counted(len(best), 'test')} {'is' if len(found) == 1 else 'are'} "
         f"significant: {listed(parts)}."
@@ -66,7 +69,7 @@ def finding(result: Result) -> str:
             " Shuffling the areas shows no pattern, so they may differ one by one and not in "
             "patches."
         )
-    return text
+    return text + unadjusted(result)
 
 
 def totals(result: Result) -> str:
@@ -83,9 +86,8 @@ def detection(result: Result) -> str:
         parts.append(
             "Turnbull finds "
             f"{counted(count, 'significant window') if count else 'no significant window'} of "
-            f"{amount(tests.at['cepp', 'parameter'])} {summary(result, 'counted')}. The fullest, "
-            f"around {shortened(top['name'])}, has {amount(top['cases'])} cases where "
-            f"{amount(top['expected'])} were expected ({_p(result, top['p_adjusted'])})."
+            f"this size. The fullest, around {shortened(top['name'])}, has {amount(top['cases'])} "
+            f"against {amount(top['expected'])} expected cases ({_p(result, top['p_adjusted'])})."
         )
     if "besag_newell" in tests.index:
         row = tests.loc["besag_newell"]
@@ -104,12 +106,10 @@ def focused(result: Result) -> str:
     names, overall = sites["site"].unique(), summary(result, "p_overall")
     where = shortened(names[0]) if len(names) == 1 else f"the nearest of {len(names)} sites"
     cutoffs, radius = result.tables["cutoffs"].set_index("radius"), summary(result, "radius")
-    verdict = (
-        "Risk is raised near"
-        if overall <= result.settings.level
-        else "There is no evidence of raised risk near"
+    text, row = (
+        f"{_verdict(result, where)} ({_p(result, overall)} over six tests). ",
+        cutoffs.loc[radius],
     )
-    text, row = f"{verdict} {where} ({_p(result, overall)} over six tests). ", cutoffs.loc[radius]
     within = f"{amount(radius)} {summary(result, 'unit')}"
     text += (
         f"Within {within} are {amount(row['cases'], 3)} cases where {amount(row['expected'])} "
@@ -117,7 +117,27 @@ def focused(result: Result) -> str:
         if row["areas"]
         else f"No area has its centre within {within}. "
     )
-    return text + BEFOREHAND
+    unused = " Clear the coordinates to use the file of sites." * bool(
+        summary(result, "file_unused")
+    )
+    return text + BEFOREHAND + unused
+
+
+def _verdict(result: Result, where: str) -> str:
+    """Stone's and Diggle's fits also answer to a gradient far from the site."""
+    level, cutoffs = result.settings.level, result.tables["cutoffs"]
+    if summary(result, "p_overall") > level:
+        return f"There is no evidence of raised risk near {where}"
+    if (raised := cutoffs["radius"][cutoffs["p_value"] <= level]).size:
+        return f"Risk is raised within {amount(raised.min())} {summary(result, 'unit')} of {where}"
+    nearest = result.tables["bands"].head(2)
+    tests = result.tables["tests"].set_index("test")["p_value"]
+    if (
+        tests[["lawson_waller", "bithell", "stone_max"]].min() <= level
+        and nearest["cases"].sum() > nearest["expected"].sum()
+    ):
+        return f"Risk is raised near {where}"
+    return f"Risk falls with distance across the map, but is not shown to be raised near {where}"
 
 
 def method(result: Result) -> list[str]:

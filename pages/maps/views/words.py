@@ -5,6 +5,7 @@ import pandas as pd
 from analysis.errors import counted, listed, shortened
 from analysis.maps.settings import SMOOTHERS
 from analysis.place.neighbours import NO_NEIGHBOURS
+from components.area_map import unadjusted
 from components.text import amount, ratio
 from components.views import Result, summary
 
@@ -81,6 +82,7 @@ def finding(result: Result) -> str:
             f"The clearest excess is in {shortened(row['name'])}: {amount(row['cases'], 4)} cases "
             f"where {amount(row['expected'])} were expected (SIR {ratio(row['sir'])}). {text}"
         )
+    text += unadjusted(result) * bool((tests["flag"] != "").any())
     if left := len(result.tables["left_out"]):
         text += f" {counted(left, 'area')} left out."
     return text
@@ -166,7 +168,7 @@ def method(result: Result) -> list[str]:
         "Expected cases are those of the table, as they are."
         if given
         else (
-            "Expected cases apply the whole map's rates, by stratum and period, to each area's "
+            "Expected cases apply the whole map's rates, in any strata and periods, to each area's "
             "population."
         )
     )
