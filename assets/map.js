@@ -2,9 +2,6 @@
 // overlay, whose axes it follows. It also does hovering and selecting, by area.
 (() => {
   const BORDER = "rgba(70, 80, 90, 0.45)";
-  const HATCH = Object.assign(document.createElement("canvas"), { width: 12, height: 12 });
-  const pen = Object.assign(HATCH.getContext("2d"), { strokeStyle: "rgba(40, 48, 56, 0.6)", lineWidth: 1.4 });
-  pen.stroke(new Path2D("M-1,-1L13,13M-1,11L1,13M11,-1L13,1"));
   const NUMBER = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3, maximumFractionDigits: 0, roundingPriority: "morePrecision" });
 
   class AreaMap {
@@ -39,8 +36,11 @@
       const paint = this.graph.layout.meta.paint ?? this.layer;
       if (paint.classes?.length !== this.layer.paths.length) return false; // one of them is on its way
       if (paint !== this.source || this.layer.paths !== this.base.paths) {
+        const before = this.base;
         this.source = paint;
         const base = (this.base = { ...this.layer, ...paint });
+        const look = ({ classes, colours, hatched, legend }) => JSON.stringify([classes, colours, hatched, legend]);
+        if (before?.paths === base.paths && look(before) === look(base)) return true;
         // Polygons first, then dots from low to high, so that cases are not painted over.
         const layer = (feature) => (base.paths[feature] ? -1 : base.classes[feature]);
         this.features = base.paths.map((_, feature) => feature).sort((a, b) => layer(a) - layer(b));
@@ -55,7 +55,7 @@
       const element = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
       const entries = keys.map(([label, colour]) => {
         const entry = element("span", label);
-        entry.style.setProperty("--colour", colour ?? "repeating-linear-gradient(45deg, #fff 0 3px, #444 3px 4px)");
+        entry.style.setProperty("--colour", colour ?? "repeating-linear-gradient(135deg, #fff 0 3px, #444 3px 4px)");
         return entry;
       });
       this.legend.replaceChildren(element("strong", title), ...entries);
@@ -109,8 +109,7 @@
         return x1 >= west && x0 <= east && y1 >= south && y0 <= north;
       });
       context.lineWidth = this.borderWidth(visible.length) / scale;
-      const hatching = context.createPattern(HATCH, "repeat");
-      hatching.setTransform(new DOMMatrix().scale(0.5 / scale));
+      const hatched = new Path2D();
       for (const feature of visible) {
         let shape = shapes[feature];
         if (!shape) {
@@ -119,12 +118,26 @@
         }
         context.fillStyle = base.colours[base.classes[feature]];
         context.fill(shape, "evenodd");
-        if (base.hatched?.[feature] === "1") {
-          context.fillStyle = hatching;
-          context.fill(shape, "evenodd");
-        }
+        if (base.hatched?.[feature] === "1") hatched.addPath(shape);
         if (visible.length < 8000) context.stroke(shape);
       }
+      if (base.hatched) this.hatch(hatched, width, height);
+    }
+
+    // One clip and a few lines are far quicker than a pattern for each area.
+    hatch(areas, width, height) {
+      const { context } = this;
+      context.save();
+      context.clip(areas, "evenodd");
+      context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+      Object.assign(context, { strokeStyle: "rgba(40, 48, 56, 0.6)", lineWidth: 0.8 });
+      context.beginPath();
+      for (let x = 0; x < width + height; x += 6) {
+        context.moveTo(x, 0);
+        context.lineTo(x - height, height);
+      }
+      context.stroke();
+      context.restore();
     }
 
     borderWidth(features) {

@@ -56,6 +56,10 @@ def compare(browser, ours, folder, slider, key):
     """Median step times of the page and of the bare app."""
     page, responses = ours.page, []
     page.on("response", lambda response: responses.append(response))
+    thumb = page.locator(f"#{slider} [role=slider]")
+    if key.startswith("ArrowLeft") and thumb.get_attribute("aria-valuenow") == "0":
+        ours.slide(slider, 2)
+        responses.clear()
     own_time = time_steps(page, slider, (key.split() * STEPS)[:STEPS])
     answers = [each.json()["response"] for each in responses if "update-component" in each.url]
     # A section with a job of its own answers in several parts. Keep those that draw.
@@ -156,7 +160,7 @@ def power_inputs():
 
 PAGES = {
     "scan": (scan_inputs, "report_radius", "ArrowLeft"),
-    "maps": (maps_inputs, "period", "ArrowLeft " * 10 + "ArrowRight " * 5),
+    "maps": (maps_inputs, "period", "ArrowLeft " * 9 + "ArrowRight " * 6),
     "clustering-tests": (tests_inputs, "people", "ArrowLeft ArrowRight"),
     "power": (power_inputs, "relative_risk", "ArrowLeft ArrowRight"),
     "tics": (tics_inputs, "lag", "ArrowRight"),

@@ -16,7 +16,7 @@ from components.views import Result
 
 Key = tuple[str, str]
 """A legend's label and colour."""
-SUPPRESSED, PLAIN = ("Suppressed or left out", "#5c646c"), ("", "#e9edf0")
+SUPPRESSED, PLAIN = ("Suppressed or left out", "#7d6b99"), ("", "#e9edf0")
 
 
 @dataclass(frozen=True, eq=False)

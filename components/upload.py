@@ -39,7 +39,7 @@ LABELS = {
         "Two columns of area ids, a row for each pair. In place of shared borders.",
     ),
     "sites": ("Sites", "A name and coordinates in each row. Rows with one name make a line."),
-    "standard": ("Standard population", "Two columns: age groups, then their weights."),
+    "standard": ("Standard population", "A column of age groups, and one of weights."),
 }
 
 

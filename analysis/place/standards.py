@@ -41,12 +41,20 @@ def built_in(name: str) -> Standard:
 
 
 def uploaded(source: object) -> Standard:
-    """A table of two columns: age groups, then their people or shares."""
+    """A table with a column of age groups, and one of their people or shares."""
     table, role = Table.of(source, "standard"), "standard.file"
-    if len(names := table.data.columns.tolist()) != 2:
+    every = table.data.columns.tolist()
+    found = {
+        name: sum(ages(label) is not None for label in table.text(name, role)[:200])
+        for name in every[:20]
+    }
+    first = max(found, key=lambda name: (name in table.worded and found[name] > 0, found[name]))
+    others = [name for name in every if name != first]
+    names = [first, *([name for name in others if name not in table.worded] or others)]
+    if len(names) != 2:
         raise InputError(
-            f"The standard has the columns {listed(names)}. Give it two: the age groups, then "
-            "their weights.",
+            f"The standard has the columns {listed(every)}. Give it one of age groups and one of "
+            "weights.",
             role,
         )
     spans = [ages(label) for label in table.text(names[0], role)]

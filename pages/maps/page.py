@@ -1,5 +1,6 @@
 """The disease maps page: its files and controls."""
 
+from functools import partial
 from typing import Any
 
 import dash
@@ -16,7 +17,7 @@ from components.workbench import workbench
 from pages.maps.views import VIEWS
 
 DRAWING = {
-    "measure": controls.select,
+    "measure": partial(controls.select, placeholder="Automatic"),
     "smoother": controls.choice,
     "classification": controls.choice,
 }

@@ -48,7 +48,7 @@ def test_direct_rates(groups, standard, weights):
     found = mapped(table, covariates=["age"], standard=standard).tables["areas"]
     rates = (table["cases"] / table["population"]).to_numpy().reshape(4, -1)
     assert found["direct_rate"].tolist() == pytest.approx(1e5 * np.average(rates, 1, weights))
-    own = pd.DataFrame({"group": groups, "weight": weights})
+    own = pd.DataFrame({"weight": weights, "group": groups, "note": "made up"})
     again = mapped({"data": table, "standard": own}, covariates=["age"]).tables["areas"]
     assert again["direct_upper"].tolist() == pytest.approx(found["direct_upper"].tolist())
 
