@@ -55,21 +55,24 @@ def _shuffled(
 ) -> np.ndarray:
     """How often as many other areas sum to at least, and to at most, each area's neighbours."""
     areas, most = len(z), count.max()
-    order, sums = np.arange(areas), np.zeros((most + 2, replicates))
+    counts = np.unique(count)
+    order, sums, drawn = np.arange(areas), np.zeros(most + 2), np.empty((len(counts), replicates))
     beyond = np.zeros((2, areas))
     for r in range(replicates):
         for k in range(most + 1):
             swap = k + int(rng.random() * (areas - k))
             order[k], order[swap] = order[swap], order[k]
-            sums[k + 1, r] = sums[k, r] + z[order[k]]
+            sums[k + 1] = sums[k] + z[order[k]]
+        for at, k in enumerate(counts):
+            drawn[at, r] = sums[k]
         for k in range(most):  # an area that was drawn for itself takes the next one
             i = order[k]
             if k < count[i]:
-                for total, sign in ((sums[count[i] + 1, r] - z[i], 1), (sums[count[i], r], -1)):
+                for total, sign in ((sums[count[i] + 1] - z[i], 1), (sums[count[i]], -1)):
                     beyond[0, i] += sign * (total >= around[i] - 1e-9)
                     beyond[1, i] += sign * (total <= around[i] + 1e-9)
-    for k in np.unique(count):
-        ranked = np.sort(sums[k])
+    for at, k in enumerate(counts):
+        ranked = np.sort(drawn[at])
         for i in np.flatnonzero(count == k):
             beyond[0, i] += replicates - np.searchsorted(ranked, around[i] - 1e-9)
             beyond[1, i] += np.searchsorted(ranked, around[i] + 1e-9, side="right")

@@ -8,6 +8,7 @@ import numpy as np
 from analysis.chunks import Runner
 from analysis.errors import InputError
 from analysis.place.neighbours import NO_NEIGHBOURS
+from analysis.scan.search import centre_groups
 from analysis.spatial import autocorrelation, pairwise, windows
 from analysis.spatial.autocorrelation import ADJACENT, UNEVEN
 from analysis.spatial.region import BLOCK, Region, round_values
@@ -107,11 +108,14 @@ class Battery:
         if len(found) < len(self.tests):
             single = len(self.expected) > SINGLE_PRECISION_FROM and self.expected.sum() < 2**24
             maps = np.hstack(blocks, dtype=np.float32 if single else float)
-            groups = self.circles.groups(384 if single else 128)
             if len(self.scales) or "whittemore" in self.tests:
-                found |= self._pairwise(maps, groups, runner.part(0.15, 1.5))
+                found |= self._pairwise(
+                    maps, self.circles.groups(384 if single else 128), runner.part(0.15, 1.5)
+                )
             if len(self.sizes) or len(self.cases):
-                more, held, needed = self._windows(maps, groups, runner.part(3.3, 4.3))
+                more, held, needed = self._windows(
+                    maps, centre_groups(self.circles), runner.part(3.3, 4.3)
+                )
                 found |= more
         return Scores(np.vstack([found[test] for test in self.tests]), held, needed)
 

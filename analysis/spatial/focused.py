@@ -15,7 +15,7 @@ from analysis.results import Result, Tables, no_rows, safe
 from analysis.spatial import rings, sites
 from analysis.spatial.outcome import NULL, TESTS, Outcome
 from analysis.spatial.problem import Problem
-from analysis.spatial.region import BLOCK, null_maps
+from analysis.spatial.region import BLOCK, Region, null_maps
 from analysis.spatial.rings import Rings
 from analysis.spatial.settings import FOCUSED, SpatialSettings
 
@@ -46,15 +46,18 @@ SCHEMA = {
 }
 
 
-def _rings(problem: Problem, settings: SpatialSettings, radii: np.ndarray) -> Rings | None:
-    region = problem.region
+def _distances(problem: Problem, settings: SpatialSettings) -> np.ndarray | None:
     if not (chosen := sites.chosen_sites(problem.sites, settings)):
         return None
     role = "site_x" if settings.site_x is not None and not settings.site else "sites.file"
-    found = sites.distances(region, list(chosen.values()), role)
-    steps, ring = np.unique((found / found.max(initial=1e-300)).round(10), return_inverse=True)
-    if len(steps) < 2:
+    found = sites.distances(problem.region, list(chosen.values()), role)
+    if np.ptp(found) <= 1e-9 * found.max():
         raise InputError("Every area is equally far from the site, so none is nearer.", role)
+    return found
+
+
+def _rings(region: Region, found: np.ndarray, radii: np.ndarray) -> Rings:
+    ring = np.unique((found / found.max()).round(10), return_inverse=True)[1]
     distance = np.bincount(ring, found) / np.bincount(ring)
     people = np.bincount(ring, region.areas["population"]) if region.people else None
     expected = np.bincount(ring, region.expected)
@@ -63,8 +66,9 @@ def _rings(problem: Problem, settings: SpatialSettings, radii: np.ndarray) -> Ri
 
 def compute(problem: Problem, settings: SpatialSettings, runner: Runner) -> Arrays:
     region, radii = problem.region, np.unique([*problem.radii, *filter(None, [settings.radius])])
-    if (around := _rings(problem, settings, radii)) is None:
+    if (distances := _distances(problem, settings)) is None:
         return {"radii": radii}
+    around = _rings(region, distances, radii)
     blocks, scores = -(-settings.replicates // BLOCK), []
     starts = range(0, blocks, BLOCKS_AT_ONCE)
     for number, start in enumerate(starts):
@@ -79,7 +83,7 @@ def compute(problem: Problem, settings: SpatialSettings, runner: Runner) -> Arra
         scores.append(np.vstack([rings.statistics(around, counts), np.max(best, axis=0)]))
     fitted = rings.diggle_fit(around, around.counts(region.cases))
     scored = np.hstack(scores)[:, : settings.replicates + 1]
-    return {"radii": radii, "scores": scored, "diggle": np.array(fitted)}
+    return {"radii": radii, "distances": distances, "scores": scored, "diggle": np.array(fitted)}
 
 
 def result(problem: Problem, arrays: Arrays, settings: SpatialSettings) -> Result[SpatialSettings]:
@@ -87,10 +91,11 @@ def result(problem: Problem, arrays: Arrays, settings: SpatialSettings) -> Resul
     chosen = sites.chosen_sites(problem.sites, settings)
     points = [(name, x, y) for name in chosen for x, y in chosen[name].tolist()]
     located = pd.DataFrame(points, columns=list(SCHEMA["sites"]))
-    if (around := _rings(problem, settings, radii)) is None:
+    if not chosen:
         empty = {name: no_rows(SCHEMA[name], "test", "id", "name", "site") for name in SCHEMA}
         return Result(empty, SCHEMA, region.notices, settings)
 
+    around = _rings(region, arrays["distances"], radii)
     rows = [("fixed_cutoff", radius) for radius in radii.tolist()] + [
         (name, np.nan) for name in list(FOCUSED)[1:]
     ]

@@ -13,7 +13,7 @@ from analysis.spatial.region import Region
 from analysis.spatial.settings import SpatialSettings
 from analysis.table import Table
 
-MOST_POINTS = 20_000
+MOST_POINTS = 5000
 NUMBER = r"([-+]?\d+(?:\.\d*)?(?:e[-+]?\d+)?)"
 Sites = dict[str, np.ndarray]
 """Each site's points, as rows of x and y. Several make a line."""

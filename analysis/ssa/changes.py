@@ -171,18 +171,16 @@ def compute(model: Model, runner: Runner) -> Arrays:
     if not (tested := _comparable(known, stretch)).any():
         raise InputError("The gaps leave no two stretches that can be compared.", "stretch")
     null = (_without_change(series, known), known, stretch, rank)
-    starts, parts = range(0, settings.replicates, PER_CHUNK), []
-    chunks = (
+    starts = range(0, settings.replicates, PER_CHUNK)
+    chunks = [
         (
             stream(settings.seed, "no change", start),
             min(PER_CHUNK, settings.replicates - start),
             *null,
         )
         for start in starts
-    )
-    for part in runner.map(_largest_misfits, chunks):
-        parts.append(part)
-        runner.progress(len(parts) / len(starts), "Simulating series without change")
+    ]
+    parts = runner.gather(_largest_misfits, chunks, "Simulating series without change")
     shown = np.arange(0, len(series) - stretch + 1, 1 + (len(series) - stretch) // MOST_SHOWN)
     return {
         "plan": np.array([stretch, stretch // 2, rank]),

@@ -134,9 +134,9 @@ def compute(model: Model, runner: Runner) -> Arrays:
     # Noise that grows or shrinks over time, as that of counts does, varies more in its spectrum.
     local = uniform_filter1d(np.pad(np.diff(series, 2), 1, "edge") ** 2, max(12, len(series) // 5))
     envelope = np.sqrt(local.clip(0) / max(local.mean(), 1e-300) + 1e-6)
-    size, parts = max(1, VALUES_PER_CHUNK // len(series)), []
+    size = max(1, VALUES_PER_CHUNK // len(series))
     starts = range(0, settings.replicates, size)
-    chunks = (
+    chunks = [
         (
             stream(settings.seed, "red noise", start),
             (min(size, settings.replicates - start), len(series)),
@@ -145,10 +145,8 @@ def compute(model: Model, runner: Runner) -> Arrays:
             window,
         )
         for start in starts
-    )
-    for part in runner.map(_surrogates, chunks):
-        parts.append(part)
-        runner.progress(len(parts) / len(starts), "Simulating red noise")
+    ]
+    parts = runner.gather(_surrogates, chunks, "Simulating red noise")
     # Cube roots of such sums of squares are nearly normal, so frequencies become comparable.
     own = _powers(series, window)
     roots = np.cbrt(np.vstack([own, *parts])[:, SLOWEST:])

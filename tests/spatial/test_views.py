@@ -97,3 +97,14 @@ def test_a_click_gives_back_its_coordinates():
         assert area_map.from_drawing(*area_map.to_drawing(np.array([place]))[0]) == pytest.approx(
             place, abs=0.01
         )
+
+
+@pytest.mark.parametrize("period", [2019, 2021, None])
+def test_every_area_suppressed_at_some_time(period):
+    data = awkward("")
+    table = data["data"].assign(age="0+")
+    hidden = {2019: table.index < 6, 2020: table.index >= 6, 2021: table.index >= 0}
+    years = [table.assign(year=year, cases=table["cases"].mask(hidden[year])) for year in hidden]
+    roles = ROLES | {"time": "year", "period": period, "covariates": ["age"]}
+    said = draw_everything(maps.VIEWS, "disease_map", data | {"data": pd.concat(years)}, **roles)
+    assert said[0].startswith("No single area" if period == 2019 else "No area has a known count")
