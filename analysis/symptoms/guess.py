@@ -23,17 +23,8 @@ BACKGROUND = COVARIATES | {
     *("site", "centre", "center", "clinic", "hospital", "ward", "arm", "group", "cohort", "party"),
     *("visit", "wave", "year", "month", "event", "cycle", "consent", "stage", "diagnosis"),
     *("treatment", "chemotherapy", "comorbidities", "died", "dead", "death", "class", "cluster"),
-    *(
-        "cancer",
-        "tumour",
-        "tumor",
-        "ecog",
-        "kps",
-        "hispanic",
-        "timepoint",
-        "diabetes",
-        "hypertension",
-    ),
+    *("cancer", "tumour", "tumor", "ecog", "kps", "hispanic", "timepoint"),
+    *("diabetes", "hypertension"),
 }
 TOTALS = {"complete", "total", "sum", "count", "n", "num", "nsymptoms"}
 FILLERS = {"status", "level", "type", "of", "at", "is", "no", "number", "name", "band", "redcap"}

@@ -74,6 +74,12 @@ class AnalysisPage:
         self.page.goto(f"{self.address}/{name}")
         return self.showing(next(iter(examples_of(METHODS.get(name, name)).values())).title)
 
+    def go_to(self, group, name):
+        """Open another page from the menu, by keyboard."""
+        self.page.locator("nav").get_by_text(group, exact=True).focus()
+        self.page.locator("nav").get_by_role("link", name=name).press("Enter")
+        self.page.locator(".side h1", has_text=name).wait_for()
+
     def state(self, name):
         self.page.wait_for_selector(f".results.{name}")
 

@@ -92,8 +92,7 @@ def test_an_upload_follows_through_the_place_pages(visit, address, tmp_path):
     page.showing("areas.csv")
     assert f"excess is in {MARKUP} 0" in page.text("finding")
 
-    page.page.get_by_role("link", name="Clustering tests").click()
-    page.page.locator("[data-method=global_tests]").wait_for()
+    page.go_to("Place", "Clustering tests")
     page.showing("areas.csv")
     want = analysis.run("global_tests", data | {"data": table}, **ROLES).tables["tests"]
     assert [float(p) for p in page.column("tests", "p_value")[:5]] == pytest.approx(
@@ -105,8 +104,7 @@ def test_an_upload_follows_through_the_place_pages(visit, address, tmp_path):
     page.choose("site", f"{MARKUP} 0")
     expect(page.page.locator(".section-lead > p:visible")).to_contain_text(f"units of {MARKUP} 0")
 
-    page.page.get_by_role("link", name="Power study").click()
-    page.page.locator("[data-method=power]").wait_for()
+    page.go_to("Place", "Power study")
     page.showing("areas.csv")
     assert "440 cases in 40 areas" in page.text("dataset-size")
 

@@ -84,9 +84,9 @@ def test_sliders_flips_and_reload(tics):
     tics.section("Components")
     assert len(tics.traces("observed")) == 11
 
-    tics.page.get_by_role("link", name="Cluster scan").click()
+    tics.go_to("Place", "Cluster scan")
     tics.showing("North Carolina")
-    tics.page.get_by_role("link", name="Latent trends").click()
+    tics.go_to("Time", "Latent trends")
     assert tics.showing("Denmark").text("headline") == seen[0]
 
 
