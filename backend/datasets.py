@@ -18,7 +18,9 @@ from backend import uploads
 from backend.storage import replacing
 from backend.uploads import StoredFile
 
-KINDS = dict.fromkeys(("data", "population", "neighbours", "sites", "standard"), "table")
+EXTRAS = ("neighbours", "sites", "standard")
+"""The files that change no column's role, and so can go with an example too."""
+KINDS = dict.fromkeys(("data", "population", *EXTRAS), "table")
 KINDS["boundaries"] = "boundaries"
 
 
@@ -35,7 +37,8 @@ Sources = Mapping[str, Source]
 def load(owner: str, sources: Sources) -> dict[str, Any]:
     """The tables of an analysis, by the keys that `analysis.run` takes."""
     if "data" in sources and sources["data"].id in EXAMPLES:
-        return _example(sources["data"].id)
+        others = {key: read(owner, key, sources[key]) for key in sources if key != "data"}
+        return _example(sources["data"].id) | others
     return {key: read(owner, key, source) for key, source in sources.items()}
 
 

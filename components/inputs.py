@@ -52,8 +52,8 @@ class Form:
         )
         values = {**guessed, **chosen} if guess else chosen
         children = [] if opened.error else page.form(opened, values, confirmed)
-        if not example:
-            children += [upload.reading_choices(key, source) for key, source in sources.items()]
+        uploaded = {key: source for key, source in sources.items() if source.id not in EXAMPLES}
+        children += [upload.reading_choices(key, source) for key, source in uploaded.items()]
         dataset = {
             "method": page.method,
             "sources": {key: source.model_dump() for key, source in sources.items()},

@@ -18,7 +18,7 @@ from analysis.reading.limits import MAX_FILE_BYTES
 from analysis.reading.tables import Reading, Upload
 from analysis.table import as_text
 from backend import datasets, jobs, uploads
-from backend.datasets import KINDS, Source, Sources
+from backend.datasets import EXTRAS, KINDS, Source, Sources
 from backend.web import TOO_LARGE, current_owner
 from components import controls
 from components.shell import icon
@@ -39,7 +39,7 @@ LABELS = {
         "Two columns of area ids, a row for each pair. In place of shared borders.",
     ),
     "sites": ("Sites", "A name and coordinates in each row. Rows with one name make a line."),
-    "standard": ("Standard population", "A column of age groups, and one of weights."),
+    "standard": ("Standard", "A column of age groups, and one of weights."),
 }
 
 
@@ -166,7 +166,7 @@ def chosen_sources(pickers: Sequence[Any], choices: Sequence[Any]) -> dict[str, 
     """The sources that a callback's matched `PICKERS` and `CHOICES` describe."""
     ids = {key: each for key, each in controls.given(pickers, "picker").items() if each}
     if ids["data"] in EXAMPLES:
-        return {"data": Source(id=ids["data"])}
+        ids = {key: ids[key] for key in ("data", *EXTRAS) if key in ids}
     sources = {}
     for key, upload_id in ids.items():
         own = controls.given([c for c in choices if c["id"]["of"] == key + upload_id], "choice")

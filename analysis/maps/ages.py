@@ -84,10 +84,10 @@ def _spans(labels: set[str]) -> dict[str, Ages] | str:
     starts = sorted({low for low, _ in spans.values()})
     if all(low == high or math.isinf(high) for low, high in spans.values()):
         steps = np.diff(starts)
-        if (steps == 1).all() and starts[-1] <= 21:
+        if (steps == 1).all() and starts[-1] <= 21 + 2 * starts[0] and starts[0] <= 1:
             return "the numbers may be codes"
         if (steps > 1).mean() > 0.5:
-            if starts[0] not in (0, 15, 18) and starts[0] % 5:
+            if (starts[0] != 18 and starts[0] % 5) or 2 * starts[0] == steps[0]:
                 return "the numbers may be midpoints"
             ends = dict(zip(starts, [*(np.array(starts[1:]) - 1).tolist(), math.inf], strict=True))
             return {label: (low, ends[low]) for label, (low, _) in spans.items()}

@@ -11,7 +11,7 @@ from analysis.maps.ages import AgeTable
 from analysis.maps.settings import DiseaseMapSettings
 from analysis.place import left_out
 from analysis.place.counts import AreaCounts, add_up, refuse_unusable
-from analysis.place.denominators import period_column
+from analysis.place.denominators import SUMMED_WORDS, period_column
 from analysis.place.neighbours import find_neighbours
 from analysis.place.rows import AreaRows, area_rows
 from analysis.reading.cells import words
@@ -40,13 +40,13 @@ class Atlas:
     """Each period's expected cases come from that period's rates. `periods` ends with all."""
 
     def __init__(self, tables: Mapping[str, object], settings: DiseaseMapSettings) -> None:
-        rows = area_rows(
-            tables,
-            settings,
-            people=settings.has_controls,
-            placed=False,
-            by_period=bool(settings.time),
-        )
+        if settings.has_controls:
+            raise InputError(
+                "A disease map needs a population, or expected cases. For cases and controls, use "
+                "the scan or the clustering tests.",
+                "controls" if settings.controls else "population",
+            )
+        rows = area_rows(tables, settings, people=False, placed=False, time=settings.time)
         self.notices = rows.notices
         self.notices += _per_period(rows)
         parts = _by_period(replace(rows, notices=[]), settings, self.notices)
@@ -121,7 +121,6 @@ def _by_period(
     theirs = people.text(dated, "time") if dated else None
     if theirs is None or (people is not rows.cases.table and theirs.nunique() == 1):
         theirs = None
-        notices.append("The population table has one population, which is taken for each period.")
     elif gaps := sorted(set(theirs[theirs.between(min(labels), max(labels))]) - set(labels)):
         labels += gaps * (settings.unlisted == "zero")
         said = "taken as without cases" if settings.unlisted == "zero" else "left out"
@@ -144,7 +143,7 @@ def _by_period(
 def _per_period(rows: AreaRows) -> list[str]:
     """A count over '2015-2019' may come with the people of one year, or of all five."""
     column, heading = period_column(rows.cases.table.data), set(words(rows.at_risk.column))
-    summed = rows.at_risk.role != "population" or heading & {"births", "person", "pyears", "py"}
+    summed = rows.at_risk.role != "population" or heading & {"births", *SUMMED_WORDS}
     if summed or not column or not rows.cases.table.text(column, "time").str.contains("[-–]").any():
         return []
     return [

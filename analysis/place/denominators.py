@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from analysis.errors import listed
+from analysis.errors import InputError, listed
 from analysis.place.amounts import Amounts
 from analysis.place.join import loose
 from analysis.place.strata import UNKNOWN
@@ -13,8 +13,12 @@ from analysis.reading.cells import words
 from analysis.results import Caution
 from analysis.table import Table, as_text
 
-PERIOD_WORDS = {"year", "years", "yr", "period", "jahr", "año", "ano", "année", "anno", "jaar"}
-GROUP_WORDS = {"sex", "gender", "race", "ethnicity", "geschlecht", "sexo", "sexe"}
+PERIOD_WORDS = {"yr", "period", "time", "date", "jahr", "año", "ano", "année", "anno", "jaar"}
+SEX_WORDS, GROUP_WORDS = {"sex", "gender", "geschlecht", "sexo", "sexe"}, {"race", "ethnicity"}
+SEXES = dict.fromkeys(("f", "females", "woman", "women"), "female") | dict.fromkeys(
+    ("m", "males", "man", "men"), "male"
+)
+SUMMED_WORDS = {"years", "pyears", "personyears", "py", "pyrs"}
 YEARS = r"(19|20)\d\d( ?[-–/] ?\d{2,4})?"
 TOO_MANY = 20  # a group that would have had so many cases, and has no row, was not studied
 
@@ -23,64 +27,86 @@ def period_column(data: pd.DataFrame) -> str | None:
     """The first column that is headed like a period and holds years."""
     for name in data.columns[:100]:
         heading = set(words(name))
-        if heading & PERIOD_WORDS and not heading & {"birth", "born", "person"}:
+        dated = heading & PERIOD_WORDS or "year" in name.casefold()
+        if dated and not heading & {"birth", "born", "person"}:
             labels = as_text(data[name].drop_duplicates().head(500))
             if labels[labels != ""].str.fullmatch(YEARS).all() and (labels != "").any():
                 return str(name)
     return None
 
 
-def matching_population(
-    cases: Amounts, people: Amounts, by_period: bool, notices: list[str]
-) -> Amounts:
-    """Without the sexes and years that the cases lack, and for as many years as they have.
-
-    With `by_period`, the caller takes the years one at a time.
-    """
+def same_people(cases: Amounts, people: Amounts, notices: list[str]) -> Amounts:
+    """The population without a sex or race that the cases lack."""
     for name in cases.table.data.columns:
-        if GROUP_WORDS.intersection(words(name)) and people.table.find(name):
-            people = _studied(cases, people, name, notices)
-    ours, theirs = period_column(cases.table.data), period_column(people.table.data)
-    if by_period or not (ours or theirs):
-        return people
-    years = _labels(cases.table, ours).unique() if ours else []
-    if not theirs:
-        if len(years) > 1:
+        heading = set(words(name))
+        theirs = people.table.find(name) if heading & (SEX_WORDS | GROUP_WORDS) else []
+        if heading & SEX_WORDS and not theirs:
+            theirs = [other for other in people.table.data if SEX_WORDS.intersection(words(other))]
+        if theirs:
+            people = _studied(cases, people, (name, theirs[0]), notices)
+    return people
+
+
+def same_years(
+    cases: Amounts, people: Amounts, time: str | None, gaps_count: bool, notices: list[str]
+) -> Amounts:
+    """The population for as many years as the cases have.
+
+    With `time`, the caller takes the periods one at a time. With `gaps_count`, a year
+    between the cases' first and last that has no row had no cases.
+    """
+    ours, theirs = time or period_column(cases.table.data), period_column(people.table.data)
+    years = sorted(_labels(cases.table, ours).unique()) if ours else []
+    known = _labels(people.table, theirs) if theirs else pd.Series([""])
+    if (
+        known.nunique() == 1
+        and len(years) > 1
+        and not (time and people.table.find(time) and not theirs)
+    ):
+        if SUMMED_WORDS.intersection(words(people.column)) or len(known[0]) > 4:
             notices.append(
-                f"The population is counted once for each of the {len(years)} periods in '{ours}'."
+                f"'{people.column}' is taken as the total over all {len(years)} periods."
             )
-        return replace(people, values=people.values * len(years))
-    known = _labels(people.table, theirs)
-    if not ours:
-        if known.nunique() > 1:
-            notices.append(
-                Caution(
-                    f"The population is added up over the {known.nunique()} periods in '{theirs}'. "
-                    "Rates are right only if the cases are of the same periods."
-                )
-            )
-        return people
-    if not set(years) <= set(known):
-        if known.nunique() == 1 and len(years) > 1:
-            notices.append(
-                f"The population of {known[0]} is counted once for each of {len(years)} periods."
-            )
-            return replace(people, values=people.values * len(years))
-        if known.nunique() > 1:
-            notices.append(
-                Caution(
-                    f"The periods in '{ours}' are not all in the population table, so rates may "
-                    "be off."
-                )
-            )
-        return people
-    within = known.between(min(years), max(years)).to_numpy()
-    if not within.all():
+            return replace(people, values=people.values / (len(years) if time else 1))
         notices.append(
-            f"Left out the population of {listed(known[~within].unique())}, outside the cases' "
-            "years."
+            Caution(
+                f"'{people.column}' is counted once for each of the {len(years)} periods in "
+                f"'{ours}'. If it is their total already, head it 'person-years'."
+            )
         )
-    return people.only(within)
+        return replace(people, values=people.values * (1 if time else len(years)))
+    if time or known.nunique() == 1:
+        return people
+    if not set(years) <= set(known) or not years:
+        notices.append(
+            Caution(
+                f"The population is added up over the {known.nunique()} periods in '{theirs}'. "
+                "Rates are right only if the cases are of the same periods."
+            )
+        )
+        return people
+    kept = (known.between(years[0], years[-1]) if gaps_count else known.isin(years)).to_numpy()
+    if not kept.all():
+        notices.append(
+            Caution(
+                f"No row of cases is of {listed(known[~kept].unique())}, so that population is "
+                "left out."
+            )
+        )
+    return people.only(kept)
+
+
+def refuse_other_years(cases: Amounts, people: Amounts) -> None:
+    """Censuses of other years still place the people, but added up they give no rate."""
+    ours, theirs = period_column(cases.table.data), period_column(people.table.data)
+    if ours and theirs:
+        known = set(_labels(people.table, theirs))
+        if len(known) > 1 and (lacking := sorted(set(_labels(cases.table, ours)) - known)):
+            raise InputError(
+                f"The population table has no rows for {listed(lacking)}. Add them, or give one "
+                "population for all periods.",
+                "population",
+            )
 
 
 def _labels(table: Table, column: str) -> pd.Series:
@@ -88,8 +114,12 @@ def _labels(table: Table, column: str) -> pd.Series:
     return loose(pd.Series(distinct)).take(position).reset_index(drop=True)
 
 
-def _studied(cases: Amounts, people: Amounts, column: str, notices: list[str]) -> Amounts:
-    ours, theirs = set(_labels(cases.table, column)) - set(UNKNOWN), _labels(people.table, column)
+def _studied(
+    cases: Amounts, people: Amounts, columns: tuple[str, str], notices: list[str]
+) -> Amounts:
+    column = columns[0]
+    ours = set(_labels(cases.table, column).replace(SEXES)) - set(UNKNOWN)
+    theirs = _labels(people.table, columns[1]).replace(SEXES)
     sizes = pd.Series(np.nan_to_num(people.values)).groupby(theirs).sum()
     if not ours or not ours <= set(sizes.index):
         return people

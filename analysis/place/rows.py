@@ -10,7 +10,7 @@ from analysis.errors import InputError
 from analysis.place.amounts import Amounts, read_at_risk, read_ids
 from analysis.place.atlas import recognise
 from analysis.place.coordinates import coordinate_roles
-from analysis.place.denominators import matching_population
+from analysis.place.denominators import refuse_other_years, same_people, same_years
 from analysis.place.geography import Geography, find_geography
 from analysis.place.join import respell
 from analysis.place.settings import AreaSettings
@@ -42,7 +42,7 @@ def area_rows(
     *,
     people: bool,
     placed: bool = True,
-    by_period: bool = False,
+    time: str | None = None,
 ) -> AreaRows:
     table, notices = without_margins(Table.of(data.get("data"), "data"), settings.cases, "cases")
     apart = None
@@ -68,5 +68,8 @@ def area_rows(
         at_risk = replace(at_risk, ids=geography.respell(at_risk.ids))
     cases = Amounts(table, settings.cases, "cases", ids, table.amounts(settings.cases, "cases"))
     if at_risk.table is not table and at_risk.role == "population":
-        at_risk = matching_population(cases, at_risk, by_period, notices)
+        if not placed:
+            refuse_other_years(cases, at_risk)
+        at_risk = same_people(cases, at_risk, notices)
+        at_risk = same_years(cases, at_risk, time, settings.unlisted == "zero", notices)
     return AreaRows(cases, at_risk, geography, roles, people, placed, matched, notices)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import InputError, counted, listed, shortened
-from analysis.reading.cells import cellwise, is_number
+from analysis.reading.cells import SUPPRESSED, cellwise, is_number
 from analysis.reading.grid import NOT_A_TABLE, SAMPLE_ROWS, Grid
 
 TOTAL = r"(?i)(grand |sub-?)?(totals?|totale|totaal|sum|summe|gesamt|insgesamt)( \(.*\))?:?"
@@ -80,13 +80,30 @@ def _footer(body: pd.DataFrame, counts: pd.Series, headings: int) -> pd.Index:
     numeric = cellwise(tail, is_number).any(axis=1)
     short = counts.loc[tail.index] < headings - 1
     note = (counts.loc[tail.index] == 1) | (short & ~numeric & numeric.any())
-    # A row with nothing but an id like the others' is a record.
-    forms = tail.iloc[:, 0].str.replace(r"\d+", "0", regex=True)
-    note &= ~(
-        forms.str.contains("0") & (forms.map(forms[~note].value_counts()) > (~note).sum() / 2)
-    )
     note |= short & tail.iloc[:, 0].str.match(r"(?i)#|(source|notes?|exported|generated)\b")
-    return tail.index[np.logical_and.accumulate(note.to_numpy()[::-1])[::-1]]
+    if note.iloc[-1:].any():
+        note &= ~_like_the_rest(tail, note)
+    return tail.index[_trailing(note)]
+
+
+def _trailing(flags: pd.Series) -> np.ndarray:
+    return np.logical_and.accumulate(flags.to_numpy()[::-1])[::-1]
+
+
+def _like_the_rest(rows: pd.DataFrame, doubted: pd.Series) -> pd.Series:
+    """Sparse rows whose cells are marks, or have the form of others in their column.
+
+    Where a row has several cells, the first may be a name that no other row has.
+    """
+    trailing = _trailing(doubted)
+    used = np.flatnonzero((rows[trailing] != "").any())
+    rows = rows.iloc[:, sorted({0, 1, *used})]
+    forms = rows.apply(lambda column: column.str.replace(r"\d+", "0", regex=True))
+    usual = forms.apply(lambda column: column.isin(column[~trailing]))
+    usual |= rows == ""
+    usual.iloc[:, 1:] |= cellwise(rows.iloc[:, 1:], lambda text: text.str.fullmatch(SUPPRESSED))
+    several = (rows.iloc[:, 1:] != "").any(axis=1)
+    return usual.iloc[:, 1:].all(axis=1) & (usual.iloc[:, 0] | several)
 
 
 def _totals(body: pd.DataFrame) -> pd.Index:

@@ -49,7 +49,7 @@ class Item:
 def read_items(table: Table, settings: AnswerSettings, notices: list[str]) -> list[Item]:
     """The items that vary, in the table's order."""
     columns = {name: _answers(table, name, settings) for name in _names(table, settings)}
-    strays.check_numbers(table, columns, settings.cutoff is not None, notices)
+    strays.check_numbers(table, columns, settings, notices)
     strays.check_columns(columns, notices)
     scale = scales(columns, settings, notices)
     for name in columns:

@@ -85,6 +85,13 @@ def _cut(columns: Columns, settings: AnswerSettings, notices: list[str]) -> dict
 def _affirmed(columns: Columns, settings: AnswerSettings, notices: list[str]) -> dict[str, Scale]:
     """The items that have an answer in `present`, and others with the same answers."""
     present = {key_of(answer) for answer in settings.present}
+    if len(present) == 1 and any(
+        len(each.keys) == 2 and present < {*each.keys} for each in columns.values()
+    ):
+        # It says which of two answers is yes, and nothing of the scores beside them.
+        columns = {
+            name: each for name, each in columns.items() if len(each.keys) <= 2 or not each.numeric
+        }
     shared = {
         key for each in columns.values() if present.intersection(each.keys) for key in each.keys
     }
@@ -103,7 +110,7 @@ def _ordered(columns: Columns, settings: AnswerSettings) -> dict[str, Scale]:
         for name, each in columns.items()
         if len(order) > 1 and set(order).issuperset(each.keys)
     }
-    if len(order) > 1 and not found:
+    if len(order) > 1 and not found and settings.cutoff is None:
         raise InputError(
             "No item has only the answers that are put in order. List them all.", "order"
         )
@@ -121,18 +128,33 @@ def _numbered(columns: Columns, settings: AnswerSettings, notices: list[str]) ->
         return {}
     ranges = Counter((values[0], values[-1]) for values in numeric.values())
     low, high = max(ranges, key=lambda ends: (ranges[ends], ends[1] - ends[0]))
+    # Blanks are a level below 1 only if the form uses them so, and not for an odd skipped answer.
+    blank_level = (
+        settings.blanks == "absent"
+        and _empty_share({name: columns[name] for name in numeric}) > 0.05
+    )
     found, assumed = {}, dict[tuple[float, ...], list[str]]()
     for name, values in numeric.items():
         codes, first, last = columns[name].codes, values[0], values[-1]
         if low <= first and last <= high and high - low > 1:
             thin = np.mean(codes[codes >= 0] == len(values) - 1) < THIN
             first, last = first if values == [1, 2] and not thin else low, high if thin else last
-        if settings.blanks == "absent" and (codes == EMPTY).any() or (first, last) == (1, 1):
+        if blank_level or (first, last) == (1, 1):
             first = min(first, 0)
         binary = {first, last} <= {0, 1}
         found[name] = Scale(values) if binary else Scale(values, first, last, False)
         if values == [first, last] and first != 0:
             assumed.setdefault((first, last), []).append(name)
+    lifted = [
+        name for name in found if len(numeric[name]) > 1 and numeric[name][0] > found[name].low
+    ]
+    if lifted and not blank_level:
+        notices.append(
+            Caution(
+                f"Everyone is taken to have {listed(lifted, 3)}, as the other items' scale begins "
+                f"at {low:g}. If it has a scale of its own, recode it to begin there."
+            )
+        )
     for (no, yes), names in list(assumed.items())[:2]:
         notices.append(
             Caution(
@@ -146,7 +168,7 @@ def _numbered(columns: Columns, settings: AnswerSettings, notices: list[str]) ->
 
 
 def _worded(columns: Columns, settings: AnswerSettings, notices: list[str]) -> dict[str, Scale]:
-    """Known words go in even steps, from 'none' to the highest that any item has."""
+    """Known words go in even steps, from 'none' to the highest on items that share them."""
     found = {}
     for name, each in columns.items():
         if each.yes_no:
@@ -158,19 +180,23 @@ def _worded(columns: Columns, settings: AnswerSettings, notices: list[str]) -> d
         for name, each in _without(columns, found).items()
         if GRADES.keys() >= {*each.keys}
     }
-    used = {GRADES[str(key)] for each in graded.values() for key in each.keys}
-    steps = sorted(used | {0})
-    if used and 0 not in used:
+    grades = {name: [GRADES[str(key)] for key in each.keys] for name, each in graded.items()}
+    if grades and not any(0 in each for each in grades.values()):
         _hint_at_blanks(graded, settings, notices)
-    for name, each in graded.items():
-        found[name] = Scale(
-            [steps.index(GRADES[str(key)]) for key in each.keys], 0, len(steps) - 1, False
+    for name, own in grades.items():
+        steps = sorted(
+            {0, *own}.union(*(each for each in grades.values() if {*each} & {*own} - {0}))
         )
+        found[name] = Scale([steps.index(grade) for grade in own], 0, len(steps) - 1, False)
     return found
 
 
+def _empty_share(columns: Columns) -> float:
+    return float(np.mean([np.mean(each.codes == EMPTY) for each in columns.values()]))
+
+
 def _hint_at_blanks(columns: Columns, settings: AnswerSettings, notices: list[str]) -> None:
-    empty = np.mean([np.mean(each.codes == EMPTY) for each in columns.values()])
+    empty = _empty_share(columns)
     if settings.blanks == "missing" and empty > 0.2:
         notices.append(
             Caution(

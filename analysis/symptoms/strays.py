@@ -6,7 +6,8 @@ import numpy as np
 
 from analysis.errors import InputError, listed
 from analysis.results import Caution
-from analysis.symptoms.answers import Answers
+from analysis.symptoms.answers import Answers, key_of
+from analysis.symptoms.settings import AnswerSettings
 from analysis.symptoms.vocabulary import GRADES, NO, YES
 from analysis.table import Table
 
@@ -45,26 +46,35 @@ def _apart(cells: Counter[float]) -> list[float]:
     return sorted(value for value in usual if not min(rest) - reach <= value <= max(rest) + reach)
 
 
-def check_numbers(table: Table, columns: dict[str, Answers], cut: bool, notices: list[str]) -> None:
-    """A 9 among answers of 0 and 1 is no severity. `cut` says that the user makes them yes/no."""
+def check_numbers(
+    table: Table, columns: dict[str, Answers], settings: AnswerSettings, notices: list[str]
+) -> None:
+    """A 9 among answers of 0 and 1 is no severity."""
     cells = {name: _cells(answers) for name, answers in columns.items()}
     pooled = sum(cells.values(), Counter[float]())
-    wrong = {
-        value
-        for value in _apart(pooled)
-        if value < 0 or value in USUAL_CODES or pooled[value] < SLIPS / 10 * pooled.total()
-    }
+    real, cut = {key_of(answer) for answer in settings.order}, settings.cutoff is not None
+    apart, few = set(_apart(pooled)) - real, SLIPS / 10 * pooled.total()
+    # Gaps are the scale's own if what lies beyond them is neither a code nor rare.
+    gappy = any(
+        0 < value < 66 and value not in USUAL_CODES and pooled[value] >= few for value in apart
+    )
+    wrong = {value for value in apart if not (gappy and 0 < value < 66)}
     two_ways = Counter(tuple(each) for each in cells.values() if len(each) == 2).most_common(1)
     usual = two_ways[0][0] if two_ways and 2 * two_ways[0][1] > len(cells) and not cut else ()
     doubted = []
     for name, own in cells.items():
-        extra = own.keys() - usual
+        extra = own.keys() - usual - real
         slips = usual and sum(own[value] for value in extra) <= max(1, SLIPS * own.total())
         if bad := wrong.intersection(own) or (slips and len(own) > len(extra) and extra):
-            remedy = f"{LIST_AS_MISSING}; else correct it."
+            remedy = (
+                f"{LIST_AS_MISSING}. If it is a real score, list the whole scale under 'Order of "
+                "the answers'."
+            )
             rows = columns[name].rows_with(bad)
             table.refuse(rows, name, "missing", "lies apart from the other answers", remedy)
-        if (odd := _apart(own)) and (odd[-1] - 1 not in pooled or len(own) - len(odd) <= 2):
+        if (odd := [value for value in _apart(own) if value not in real]) and (
+            odd[-1] - 1 not in pooled or len(own) - len(odd) <= 2
+        ):
             doubted.append(f"{odd[-1]:g} in '{name}'")
     if doubted:
         notices.append(Caution(f"Taken as an answer: {listed(doubted, 3)}. {LIST_AS_MISSING}."))

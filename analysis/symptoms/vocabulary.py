@@ -14,23 +14,24 @@ UNANSWERED = {
     ),
     *_list("prefer not to answer|no answer|not answered|not asked|not done|skipped"),
 }
+# Every word for no symptom is 0. The others rise in the order given.
 GRADES = {
-    word: grade
+    word: grade and 100 * grade + place
     for grade, words in enumerate(
         (
             "no|none|absent|never|not at all|did not have|not present|none of the time",
             "minimal|very mild|very little|almost never",
             "mild|slight|slightly|a little|a little bit|rarely|seldom|low|several days|a little "
             "of the time",
-            "moderate|moderately|some|somewhat|sometimes|occasionally|medium|some of the time",
+            "moderate|moderately|some|somewhat|occasionally|sometimes|medium|some of the time",
             "quite a bit|quite a lot|moderately severe|often|frequently|more than half the "
             "days|a good bit of the time",
-            "severe|severely|a lot|high|very often|usually|yes|most|most of the time",
+            "severe|severely|a lot|high|very often|usually|most|most of the time|yes",
             "very severe|very much|almost constantly|almost always|nearly every day",
-            "extreme|extremely|always|constantly|all of the time",
+            "extreme|extremely|overwhelmingly|always|constantly|all of the time",
         )
     )
-    for word in _list(words)
+    for place, word in enumerate(_list(words))
 }
 
 # The Memorial Symptom Assessment Scale (Portenoy and others 1994).

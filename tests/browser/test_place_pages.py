@@ -26,7 +26,7 @@ def legend(page, figure):
     return page.page.locator(f"[data-figure={figure}] .map-legend span").all_inner_texts()
 
 
-def test_maps_by_year(visit, address):
+def test_maps_by_year(visit, address, tmp_path):
     maps = visit(address, "maps")
     assert {"No cases", "Unreliable: under 10 cases"} <= {*legend(maps, "raw")}
     maps.choose("data.file", "Iowa")
@@ -47,6 +47,10 @@ def test_maps_by_year(visit, address):
     maps.settle()
     assert legend(maps, "raw")[:6] != fixed[:6]
 
+    (tmp_path / "standard.csv").write_text("age,people\n0-44,1\n45-64,1\n65-74,4\n75+,4\n")
+    maps.upload("standard", tmp_path / "standard.csv")
+    expect(maps.page.locator(".section-lead > p:visible")).to_contain_text("(uploaded standard)")
+    maps.settle()
     maps.slide("period", 10)
     maps.section("Significance")
     click_map(maps, "probability")

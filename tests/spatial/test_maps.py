@@ -207,3 +207,32 @@ def test_a_year_without_rows_and_levels_of_area():
     levels = [small, small.groupby(small.index // 4).sum(), small.groupby([0] * 8).sum()]
     with pytest.raises(analysis.InputError, match="3 such levels"):
         mapped(pd.concat(levels))
+
+
+@pytest.mark.parametrize("time", [None, "YEARDX"])
+@pytest.mark.parametrize(
+    ("years", "people"),
+    [
+        (range(2015, 2020), {"period": ["2015-2019"], "population": 5e5}),
+        (range(2015, 2020), {"person_years": [5e5]}),
+        (range(2015, 2020), {"date": range(2015, 2020), "population": 1e5}),
+        ([2015, 2019], {"year": range(2015, 2020), "population": 1e5}),
+        ([2015], {"gender": ["Females", "Males"], "population": 1e5}),
+    ],
+)
+def test_denominators_are_not_counted_twice(years, people, time):
+    areas = pd.DataFrame({"id": list("abc")})
+    data = {
+        "data": areas.merge(pd.DataFrame({"YEARDX": years, "sex": "F", "cases": 10}), "cross"),
+        "population": areas.merge(pd.DataFrame(people), "cross"),
+    }
+    found = mapped(data, time=time, population=list(people)[-1]).tables["areas"]
+    assert found["crude_rate"].tolist() == pytest.approx([10] * 3)
+
+
+def test_what_gives_no_rate_is_refused():
+    cases, people = by_age(["0+"], (2015, 2016)), by_age(["0+"], (2010, 2020))
+    with pytest.raises(analysis.InputError, match="no rows for 2015 and 2016"):
+        mapped({"data": cases.drop(columns="population"), "population": people})
+    with pytest.raises(analysis.InputError, match="For cases and controls"):
+        mapped(cases, population=None, controls="population")

@@ -166,3 +166,32 @@ def test_the_guess_leaves_out_background_and_totals():
         "area": "State",
         "atlas": "us_states",
     }
+
+
+def test_mixed_questionnaires_keep_each_scale():
+    def prevalences(table, **settings):
+        return lca(table, **settings).tables["items"]["share"].tolist()
+
+    want = CLEAN.mean().tolist()
+    assert prevalences((2 - CLEAN).assign(s5=SCORED["s5"] + 1), present=1) == want
+    skipped = changed(SCORED + 1, CLEAN["s0"].idxmin(), "s0", None)
+    assert prevalences(skipped, blanks="absent") == want
+    often = dict(enumerate(["Never", "Occasionally", "Sometimes", "Often"]))
+    both = SCORED[ITEMS[:3]].replace(WORDS).join(SCORED[ITEMS[3:]].replace(often))
+    assert lca(both).tables["profiles"]["value"].equals(lca(SCORED).tables["profiles"]["value"])
+    products = SCORED * np.resize([1, 2, 3, 4, 3, 2, 1], SCORED.shape)
+    assert prevalences(products, cutoff=1) == want
+    assert prevalences(SCORED.replace({3: 7}), cutoff=1, order=range(11)) == want
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b,c,d\nx,,x,x\nx,x,,\n,x,x,\nx,,,\n,,x,\n",
+        "id,age,a,b,c\nAB,3,yes,no,no\nCD,4,no,yes,no\nEF,5,no,no,no\nGH,,yes,,\nIJ,,,yes,\n",
+        "id,state,n,a,b\nA,IA,1,2,3\nB,IA,1,2,3\nC,IA,1,2,3\nD,IA,1,2,3\nE,IA,Suppressed,,\n",
+    ],
+)
+def test_sparse_last_rows_are_records(text, tmp_path):
+    (tmp_path / "t.csv").write_text(text + "Provisional data\n")
+    assert len(analysis.read_table(tmp_path / "t.csv").data) == 5
