@@ -61,6 +61,12 @@ def dots(x: Any, y: Any, name: str, colour: str, size: float = 6, **marker: Any)
     return trace | {"mode": "markers", "marker": {"size": size, "color": colour} | marker}
 
 
+def whiskers(rows: Any, middle: str, colour: str) -> dict[str, Any]:
+    """Error bars from a table's `lower` to its `upper`, around the column `middle`."""
+    above, below = rows["upper"] - rows[middle], rows[middle] - rows["lower"]
+    return {"array": above.tolist(), "arrayminus": below.tolist(), "color": colour, "width": 0}
+
+
 def bundle(lines: Sequence[Trace], name: str) -> Trace:
     """Lines of one style as one trace, which is far quicker to draw."""
     joined = {key: [at for each in lines for at in (*each[key], None)] for key in ("x", "y")}

@@ -81,6 +81,18 @@ def listing(
     return Grid(name, title, columns, rows, **options)
 
 
+def relabelled(
+    name: str, title: str, column: str, labels: Mapping[str, str], **options: Any
+) -> Grid:
+    """A `listing` whose `column` shows the `labels` of its keys."""
+
+    def shown(result: Released[Any]) -> pd.DataFrame:
+        table = result.tables[name]
+        return table.assign(**{column: table[column].map(labels)})
+
+    return listing(name, title, shown, **options)
+
+
 def listings(**titles: str) -> list[Grid]:
     return [listing(name, title) for name, title in titles.items()]
 

@@ -13,7 +13,7 @@ from analysis.place import frame
 from analysis.place.frame import AREA, CASES, EXPECTED, from_cases
 from analysis.results import Result, Tables, no_rows, safe
 from analysis.spatial import autocorrelation, combine, detection, pairwise
-from analysis.spatial.battery import SMALL_REJECTS, Battery
+from analysis.spatial.battery import SMALL_REJECTS
 from analysis.spatial.outcome import NULL, TESTS, Outcome
 from analysis.spatial.problem import Problem
 from analysis.spatial.region import BLOCK, null_maps
@@ -36,15 +36,9 @@ SCHEMA = {
 }
 
 
-def _battery(problem: Problem) -> Battery:
-    settings = problem.settings
-    also = settings.people, settings.cluster_cases, settings.scale
-    return Battery(problem.region, settings, problem.region.total, also)
-
-
 def compute(problem: Problem, settings: SpatialSettings, runner: Runner) -> Arrays:
     """The same null maps serve every test."""
-    region, battery = problem.region, _battery(problem)
+    region, battery = problem.region, problem.battery
     blocks = -(-settings.replicates // BLOCK)
     rounds, scores = list(battery.rounds(blocks)), []
     for number, numbers in enumerate(rounds):
@@ -80,7 +74,7 @@ def shuffles(
 
 class Report:
     def __init__(self, problem: Problem, arrays: Arrays) -> None:
-        self.problem, self.arrays, self.battery = problem, arrays, _battery(problem)
+        self.problem, self.arrays, self.battery = problem, arrays, problem.battery
         self.outcome = Outcome(self.battery.rows, arrays["scores"], self.battery.signs)
         self._approximate, self._clusters = cache(self._approximation), cache(self._detect)
 

@@ -93,7 +93,7 @@ def _diagnostics(solutions: Solutions, settings: SymptomSettings) -> Found:
     shown = Shown.of(solutions, settings, "lca")
     makers = {name: make for name, make in classes.makers(shown).items() if name != "fit"}
     return shown.result(
-        makers | {"items": report.makers(shown)["items"]},
+        makers,
         overview.SCHEMA,
         classes.error_notices(shown),
     )

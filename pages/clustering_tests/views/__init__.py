@@ -1,10 +1,12 @@
 """What the clustering tests page says and draws."""
 
+from functools import partial
+
 import pandas as pd
 
 from analysis.spatial.settings import NAMES
 from components.area_map import AreaMap
-from components.tables import listing, listings
+from components.tables import listing, listings, relabelled
 from components.text import amount, short
 from components.views import Chart, Grid, Map, Result, Section, Stops, Views, summary
 from pages.clustering_tests.views import charts, layers, words
@@ -42,11 +44,7 @@ def _stops(result: Result) -> dict[str, Stops]:
     }
 
 
-def _named(name: str, title: str) -> Grid:
-    def shown(result: Result) -> pd.DataFrame:
-        return result.tables[name].assign(test=lambda table: table["test"].map(NAMES))
-
-    return listing(name, title, shown)
+_named = partial(relabelled, column="test", labels=NAMES)
 
 
 def _clusters(name: str, title: str) -> Grid:

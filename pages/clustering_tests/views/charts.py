@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis.spatial.battery import SMALL_REJECTS
 from analysis.spatial.settings import NAMES
-from components.curves import ABOVE, dots, line, marked, panels
+from components.curves import ABOVE, dots, line, marked, panels, whiskers
 from components.figures import (
     ACCENT,
     DIVERGING,
@@ -128,8 +128,6 @@ def risk_by_distance(result: Result) -> Figure:
         return nothing("No site yet")
     distance = np.maximum(areas["distance"].to_numpy(), bands["distance"].max() / 1000)
     observed = dots(bands["distance"].clip(distance[0]), bands["sir"], "Bands", ACCENT, 9)
-    above, below = bands["upper"] - bands["sir"], bands["sir"] - bands["lower"]
-    whiskers = {"array": above.tolist(), "arrayminus": below.tolist(), "color": ACCENT, "width": 0}
     traces = [
         line(distance, areas["isotonic"].to_numpy(), "Stone's fit", color=INK, shape="hv"),
         line(
@@ -140,7 +138,7 @@ def risk_by_distance(result: Result) -> Figure:
             dash="dash",
             width=2,
         ),
-        observed | {"error_y": whiskers},
+        observed | {"error_y": whiskers(bands, "sir", ACCENT)},
     ]
     return figure(
         traces,

@@ -1,12 +1,12 @@
 """What the power study page says and draws."""
 
-import pandas as pd
+from functools import partial
 
 from analysis.spatial.settings import NAMES
 from components.area_map import AreaMap
-from components.tables import listing
+from components.tables import listing, relabelled
 from components.text import amount
-from components.views import Chart, Grid, Map, Result, Section, Stops, Views, summary
+from components.views import Chart, Map, Result, Section, Stops, Views, summary
 from pages.power.views import charts, words
 
 SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 25, 32, 50, 75, 100, 150, 250, 500, 1000)
@@ -25,13 +25,7 @@ def _stops(result: Result) -> dict[str, Stops]:
     return {"spot_areas": size, "relative_risk": effect, "twin_distance": UNUSED}
 
 
-def _named(name: str, title: str, empty: str = "") -> Grid:
-    def shown(result: Result) -> pd.DataFrame:
-        return result.tables[name].assign(test=lambda table: table["test"].map(NAMES))
-
-    return listing(name, title, shown, empty=empty)
-
-
+_named = partial(relabelled, column="test", labels=NAMES)
 SECTION = Section(
     "study",
     "Power",
@@ -55,7 +49,7 @@ SECTION = Section(
     ],
     [
         _named("power", "Power"),
-        _named("detectable", "Smallest detectable excess", "Only for a hot spot"),
+        _named("detectable", "Smallest detectable excess", empty="Only for a hot spot"),
         _named("by_scale", "Each k and λ alone"),
         _named("curves", "Curves"),
         listing("hot_spot", "Areas of the hot spot", empty="Only for a hot spot"),

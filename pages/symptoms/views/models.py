@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from analysis.errors import shortened
-from components.curves import ABOVE, dots, marked, panels
+from components.curves import ABOVE, dots, marked, panels, whiskers
 from components.figures import (
     ACCENT,
     DIVERGING,
@@ -135,11 +135,6 @@ def residuals(result: Result) -> Figure:
     )
 
 
-def _whiskers(rows: Any, middle: str, colour: str) -> dict[str, Any]:
-    above, below = rows["upper"] - rows[middle], rows[middle] - rows["lower"]
-    return {"array": above.tolist(), "arrayminus": below.tolist(), "color": colour, "width": 0}
-
-
 def odds(result: Result) -> Figure:
     table, others = result.tables["predictors"], summary(result, "clusters") - 1
     if table["odds_ratio"].isna().all():
@@ -149,10 +144,10 @@ def odds(result: Result) -> Figure:
         rows = table.iloc[k::others]
         y = np.arange(len(rows)) + 0.7 * ((k + 0.5) / others - 0.5)
         trace = dots(rows["odds_ratio"], y, rows["name"].iat[0], palette[k + 1], 8)
-        whiskers = _whiskers(rows, "odds_ratio", palette[k + 1])
+        interval = whiskers(rows, "odds_ratio", palette[k + 1])
         traces.append(
             trace
-            | {"error_x": whiskers, "hovertemplate": "%{fullData.name}: %{x:.3~r}<extra></extra>"}
+            | {"error_x": interval, "hovertemplate": "%{fullData.name}: %{x:.3~r}<extra></extra>"}
         )
     terms = table[["variable", "term"]].to_numpy()[::others]
     return figure(
@@ -176,7 +171,7 @@ def means(result: Result) -> Figure:
         trace["marker"]["color"] = colours(result)
         name, term = rows["variable"].iat[0], rows["term"].iat[0]
         title = shortened(name if term == "mean" else f"{name}: {term}", 26)
-        contents.append((title, [trace | {"error_y": _whiskers(rows, "mean", MUTED)}]))
+        contents.append((title, [trace | {"error_y": whiskers(rows, "mean", MUTED)}]))
     drawn = panels(contents, "Class", "Mean or share", 2)
     for name, options in drawn["layout"].items():
         if name.startswith("xaxis"):
