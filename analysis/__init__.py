@@ -17,7 +17,10 @@ from analysis.power.settings import PowerSettings
 from analysis.reading.boundaries import read_boundaries
 from analysis.reading.tables import read_table
 from analysis.results import Result
-from analysis.scan.method import SCAN, spatial_scan
+from analysis.satscan.read import read_satscan
+from analysis.satscan.write import to_satscan
+from analysis.scan.layers import cluster_layer
+from analysis.scan.method import SCAN_METHODS, spatial_scan
 from analysis.scan.settings import ScanSettings
 from analysis.spatial.method import FOCUSED_TESTS, GLOBAL_TESTS, focused_tests, global_tests
 from analysis.spatial.settings import SpatialSettings
@@ -43,6 +46,7 @@ __all__ = [
     "SsaSettings",
     "SymptomSettings",
     "TicsSettings",
+    "cluster_layer",
     "cluster_patients",
     "disease_map",
     "field_ssa",
@@ -54,15 +58,17 @@ __all__ = [
     "periodicity_screening",
     "power_study",
     "read_boundaries",
+    "read_satscan",
     "read_table",
     "run",
     "singular_spectrum",
     "spatial_scan",
+    "to_satscan",
 ]
 __version__ = "0.1.0"
 
 METHODS: dict[str, Method[Any]] = {
-    "scan": SCAN,
+    **SCAN_METHODS,
     "disease_map": DISEASE_MAP,
     "global_tests": GLOBAL_TESTS,
     "focused_tests": FOCUSED_TESTS,

@@ -1,9 +1,11 @@
-"""Null maps: cases scattered over areas in proportion to their weights."""
+"""Null maps: cases scattered in proportion to weights, and tables with fixed totals."""
 
 import numpy as np
 from numba import njit
+from scipy.stats import random_table
 
 TABLE_MEAN = 200.0  # above this, building a table costs more than it saves
+DEALT_PER_CELL, MOST_DEALT = 20, 50_000_000  # up to these, people are dealt one by one
 
 
 def multinomial(rng: np.random.Generator, total: int, weights: np.ndarray, maps: int) -> np.ndarray:
@@ -76,3 +78,41 @@ def _top_up(
                 area += 1
             counts[area, i] += 1
             used += 1
+
+
+def contingency(
+    rng: np.random.Generator, rows: np.ndarray, columns: np.ndarray, counts: np.ndarray
+) -> None:
+    """Add random tables with these totals to `counts`, which is by row, column and table."""
+    used_rows, used_columns = np.flatnonzero(rows), np.flatnonzero(columns)
+    cells = len(used_rows) * len(used_columns)
+    if len(used_rows) < 2 or len(used_columns) < 2:
+        counts += (np.outer(rows, columns) // max(rows.sum(), 1))[:, :, None]
+    elif rows.sum() - rows.max() <= DEALT_PER_CELL * cells and rows.sum() <= MOST_DEALT:
+        counts[rows.argmax()] += columns[:, None]
+        _deal(rng, rows, np.repeat(np.arange(len(columns), dtype=np.int32), columns), counts)
+    else:
+        tables = random_table.rvs(
+            rows[used_rows],
+            columns[used_columns],
+            size=counts.shape[2],
+            method="patefield",
+            random_state=rng,
+        )
+        counts[np.ix_(used_rows, used_columns)] += np.moveaxis(tables, 0, 2)
+
+
+@njit(cache=True, nogil=True)
+def _deal(rng: np.random.Generator, rows: np.ndarray, deck: np.ndarray, counts: np.ndarray) -> None:
+    """`deck` holds each person's column. The largest row starts with them all."""
+    largest = rows.argmax()
+    for table in range(counts.shape[2]):
+        left = len(deck)
+        for row in range(len(rows)):
+            for _ in range(0 if row == largest else rows[row]):
+                pick = int(rng.random() * left)
+                left -= 1
+                column = deck[pick]
+                deck[pick], deck[left] = deck[left], column
+                counts[row, column, table] += 1
+                counts[largest, column, table] -= 1

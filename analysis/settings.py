@@ -1,7 +1,7 @@
 """Settings that every method shares, and their validation."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -25,6 +25,8 @@ Replicates = Annotated[
         description="Random datasets to compare with. 999 give p-values down to 0.001.",
     ),
 ]
+Conditions = Mapping[str, Mapping[str, tuple[str, ...]]]
+"""For a setting that does not always apply: the values that each of some others must have."""
 
 
 def options(**labels: str) -> dict[str, Any]:
@@ -39,6 +41,17 @@ def role(title: str, description: str) -> Any:
 
 class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     """A method's settings. Each field's title, bounds and help also serve its widget."""
+
+    applies: ClassVar[Conditions] = {}
+
+    @classmethod
+    def idle(cls, values: Mapping[str, Any]) -> list[str]:
+        """The settings that have no effect, given the others in `values`."""
+        return [
+            name
+            for name, needs in cls.applies.items()
+            if any(values.get(key, cls.model_fields[key].default) not in needs[key] for key in needs)
+        ]
 
     @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:

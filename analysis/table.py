@@ -31,6 +31,8 @@ class Table:
 
     @classmethod
     def of(cls, source: object, key: str) -> Self:
+        if isinstance(source, cls):
+            return source
         name = "table" if key == "data" else f"{key} table"
         data, rows = (source.data, source.rows) if isinstance(source, Upload) else (source, None)
         if not isinstance(data, pd.DataFrame) or data.empty:

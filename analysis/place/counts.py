@@ -54,6 +54,20 @@ def area_counts(
 
 
 def add_up(rows: AreaRows, settings: AreaSettings) -> AreaCounts:
+    counts = usable_areas(rows, settings)
+    areas, (case_rows, people), notices = counts.areas, counts.strata, counts.notices
+    areas["expected"], unknown = expected_cases(case_rows, people, len(areas))
+    stray = check_strata(case_rows, people, rows.cases) if settings.covariates else []
+    notices += account_repeats(people, rows.at_risk) + unknown + stray
+    if rows.at_risk.role == "expected":
+        notices += _account_rescaling(areas) if rows.placed else []
+        areas["expected"] = areas["expected" if rows.placed else "population"]
+        areas["population"] = np.nan
+    return counts
+
+
+def usable_areas(rows: AreaRows, settings: AreaSettings) -> AreaCounts:
+    """The areas that can be analysed, as yet without `expected`."""
     cases, at_risk, geography, roles = rows.cases, rows.at_risk, rows.geography, rows.roles
     ids, people, notices = cases.ids, rows.people, list(rows.notices)
     index = pd.Index(pd.concat([ids, at_risk.ids]).unique(), name="id")
@@ -89,14 +103,10 @@ def add_up(rows: AreaRows, settings: AreaSettings) -> AreaCounts:
     if rows.placed:
         refuse_unusable(areas, cases, left_out)
 
-    strata, more = _standardise(areas, cases, at_risk, settings.covariates)
+    strata, more = _by_stratum(areas, cases, at_risk, settings.covariates)
     notices += more
     if at_risk.role == "cases":
         notices.append("Each row is taken as one person: 1 for a case, 0 for a control.")
-    if at_risk.role == "expected":
-        notices += _account_rescaling(areas) if rows.placed else []
-        areas["expected"] = areas["expected" if rows.placed else "population"]
-        areas["population"] = np.nan
     if roles == ("x", "y"):
         notices += doubt_planar(areas, geography.boundaries if geography else None)
     if geography:
@@ -107,10 +117,10 @@ def add_up(rows: AreaRows, settings: AreaSettings) -> AreaCounts:
     )
 
 
-def _standardise(
+def _by_stratum(
     areas: pd.DataFrame, cases: Amounts, at_risk: Amounts, covariates: tuple[str, ...]
 ) -> tuple[tuple[pd.DataFrame, pd.DataFrame], list[str]]:
-    """Add `expected`. Gives the rows by stratum, and the notices that go with them."""
+    """The rows by stratum, and the notices that go with them."""
     theirs = [counterpart(name, cases.table, at_risk.table) for name in covariates]
     notices = [
         f"Took '{other}' in the population table as '{name}'."
@@ -119,9 +129,7 @@ def _standardise(
     ]
     case_rows = cases.by_stratum(areas.index, covariates)
     people = at_risk.by_stratum(areas.index, theirs)
-    areas["expected"], unknown = expected_cases(case_rows, people, len(areas))
-    stray = check_strata(case_rows, people, cases) if covariates else []
-    return (case_rows, people), notices + account_repeats(people, at_risk) + unknown + stray
+    return (case_rows, people), notices
 
 
 def _names(

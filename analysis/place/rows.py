@@ -43,7 +43,13 @@ def area_rows(
     people: bool,
     placed: bool = True,
     time: str | None = None,
+    alone: bool = False,
+    censuses: bool = False,
 ) -> AreaRows:
+    """Cases `alone` have no population: each row is at risk once, and by default is one case.
+
+    With `censuses`, the caller interpolates the population between its dates.
+    """
     table, notices = without_margins(Table.of(data.get("data"), "data"), settings.cases, "cases")
     apart = None
     if data.get("population") is not None:
@@ -51,10 +57,14 @@ def area_rows(
         apart, more = without_margins(apart, settings.population or settings.expected, "population")
         notices += more
     roles = coordinate_roles(settings)
-    if settings.cases is None:
+    if settings.cases is None and not alone:
         raise InputError("Choose the column that holds the number of cases.", "cases")
     ids = read_ids(table, settings.id, "id")
-    at_risk = read_at_risk(apart, table, ids, settings, people)
+    at_risk = (
+        Amounts(table, "", "rows", ids, np.ones(len(ids)))
+        if alone
+        else read_at_risk(apart, table, ids, settings, people)
+    )
     if at_risk.table is not table:
         ids = respell(ids, at_risk.ids).fillna(ids)
     named = pd.concat([ids, at_risk.ids]) if settings.unlisted == "zero" else ids
@@ -66,10 +76,12 @@ def area_rows(
         notices.append(account)
         ids = geography.respell(ids)
         at_risk = replace(at_risk, ids=geography.respell(at_risk.ids))
-    cases = Amounts(table, settings.cases, "cases", ids, table.amounts(settings.cases, "cases"))
+    counts = at_risk.values if settings.cases is None else table.amounts(settings.cases, "cases")
+    cases = Amounts(table, settings.cases or "", "cases", ids, counts)
     if at_risk.table is not table and at_risk.role == "population":
-        if not placed:
+        if not placed and not censuses:
             refuse_other_years(cases, at_risk)
         at_risk = same_people(cases, at_risk, notices)
-        at_risk = same_years(cases, at_risk, time, settings.unlisted == "zero", notices)
+        if not censuses:
+            at_risk = same_years(cases, at_risk, time, settings.unlisted == "zero", notices)
     return AreaRows(cases, at_risk, geography, roles, people, placed, matched, notices)

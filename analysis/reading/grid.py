@@ -112,9 +112,14 @@ def _unambiguous(cell: object) -> str:
     )
 
 
+def decode(content: bytes) -> str:
+    """The text, or '' for what is none."""
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    return str(charset_normalizer.from_bytes(content, cp_isolation=encodings).best() or "")
+
+
 def _read_text(path: Path) -> Grid:
-    decoded = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    text = str(decoded or "")
+    text = decode(path.read_bytes())
     if not text.strip() or "\0" in text or text.lstrip().startswith(("{", "[{", "<", "%PDF")):
         raise InputError(f"This file is not a table of text. {NOT_A_TABLE}")
     try:

@@ -1,69 +1,75 @@
-"""Probability models: how a window scores, and how cases fall by chance.
+"""Data under a probability model, and how they fall by chance.
 
-A window holds c of the C cases and n of the total size N, so E = nC/N cases are
-expected in it. Size is expected cases under Poisson and people under Bernoulli.
-With f(o, e) = o log(o / e), the log likelihood ratios are
-
-    Poisson    f(c, E) + f(C - c, C - E)
-    Bernoulli  the same, plus f(n - c, n - E) + f(N - n - C + c, N - n - C + E).
-
-Both are convex in (n, c), which is all that `null.py` assumes of them.
-
-References
-----------
-Kulldorff (1997). A spatial scan statistic. Communications in Statistics -
-Theory and Methods 26(6), 1481-1496.
+A cell is one location in one slab of time; cells run through the locations slab by slab.
+`scores.py` says what each model sums.
 """
 
-from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
 
 import numpy as np
-from numba import njit
 
-from analysis.sampling import multinomial
-
-POISSON, BERNOULLI = 0, 1
-MIN_HIGH_CASES = 2  # one case is not a cluster
+from analysis.sampling import contingency, multinomial
+from analysis.scan.scores import BERNOULLI, POISSON, Scoring
 
 
-class Scoring(NamedTuple):
-    """What the kernels know of a model."""
-
-    kind: int
-    high: bool
-    low: bool
-    cases: float
-    size: float
+def rounded(amounts: np.ndarray) -> np.ndarray:
+    """Whole numbers. Rounding the running total keeps the total, which rounding each would not."""
+    return np.diff(np.floor(np.cumsum(amounts) + 0.5), prepend=0)
 
 
-@dataclass(frozen=True, eq=False)
+def scoring_of(kind: int, direction: str, cases: float, size: float) -> Scoring:
+    return Scoring(kind, direction != "low", direction != "high", float(cases), float(size))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Model:
-    """Cases and size at each location, under one probability model."""
+    """Counts under the Poisson or the Bernoulli model; subclasses draw their null maps otherwise.
+
+    `periods` are the windows in time, as rows of first slab and of last slab plus one.
+    """
 
     scoring: Scoring
-    cases: np.ndarray
-    size: np.ndarray
+    sums: np.ndarray  # by sum and cell
+    size: np.ndarray  # by cell
+    periods: np.ndarray = field(default_factory=lambda: np.array([[0, 1]]))
+    totals: np.ndarray = field(default_factory=lambda: np.zeros(1))
 
     @classmethod
     def of(cls, name: str, direction: str, cases: np.ndarray, size: np.ndarray) -> Self:
-        kind = {"poisson": POISSON, "bernoulli": BERNOULLI}[name]
-        high, low = direction != "low", direction != "high"
-        return cls(Scoring(kind, high, low, float(cases.sum()), float(size.sum())), cases, size)
+        kind = BERNOULLI if name == "bernoulli" else POISSON
+        scoring = scoring_of(kind, direction, cases.sum(), size.sum())
+        return cls(scoring=scoring, sums=cases[None], size=size)
+
+    @property
+    def is_count(self) -> bool:
+        return self.scoring.kind in (POISSON, BERNOULLI)
+
+    @cached_property
+    def slabs(self) -> int:
+        return int(self.periods[:, 1].max())
+
+    @cached_property
+    def running_size(self) -> np.ndarray:
+        """The size of each location before each slab, and in all."""
+        return running(self.size.reshape(self.slabs, -1))
+
+    @cached_property
+    def running_sums(self) -> np.ndarray:
+        """The same, by slab, location and sum."""
+        return running(self.sums.T.reshape(self.slabs, -1, len(self.sums)))
 
     def in_whole_numbers(self) -> Self:
         """The model that null maps follow: only whole cases and people can be drawn."""
-        size = self.size
-        if self.scoring.kind == BERNOULLI:
-            # Rounding the running total keeps the total, which rounding each would not.
-            size = np.diff(np.floor(np.cumsum(size) + 0.5), prepend=0)
+        size = rounded(self.size) if self.scoring.kind == BERNOULLI else self.size
         cases = float(np.floor(self.scoring.cases + 0.5))
         return replace(
             self, scoring=self.scoring._replace(cases=cases, size=float(size.sum())), size=size
         )
 
     def draw(self, rng: np.random.Generator, maps: int) -> np.ndarray:
-        """Cases by location and null map, for a model in whole numbers."""
+        """For a model in whole numbers: cases by cell and map, or sums by sum, cell and map."""
         cases = int(self.scoring.cases)
         if self.scoring.kind == POISSON:
             return multinomial(rng, cases, self.size, maps)
@@ -74,43 +80,63 @@ class Model:
         ).T
 
 
-@njit(cache=True, inline="always")
-def _term(expected: float, excess: float) -> float:
-    """f(expected + excess, expected), accurate for a small excess over a large number."""
-    if expected + excess <= 0 or expected <= 0:
-        return 0.0
-    return (expected + excess) * np.log1p(excess / expected)
+def running(amounts: np.ndarray) -> np.ndarray:
+    totals = np.zeros((len(amounts) + 1, *amounts.shape[1:]))
+    np.cumsum(amounts, axis=0, out=totals[1:])
+    return totals
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def log_likelihood_ratio(scoring: Scoring, size: float, excess: float) -> float:
-    """Of a window with `excess` more cases than expected, whatever the direction."""
-    expected = size * (scoring.cases / scoring.size)
-    outside = scoring.cases - expected
-    llr = _term(expected, excess) + _term(outside, -excess)
-    if scoring.kind == BERNOULLI:
-        llr += _term(size - expected, -excess) + _term(scoring.size - size - outside, excess)
-    return llr
+@dataclass(frozen=True, eq=False, kw_only=True)
+class WithinPeriods(Model):
+    """Poisson, with each slab keeping its number of cases."""
+
+    def draw(self, rng: np.random.Generator, maps: int) -> np.ndarray:
+        totals = rounded(self.sums.reshape(self.slabs, -1).sum(axis=1))
+        return np.concatenate(
+            [
+                multinomial(rng, int(total), size, maps)
+                if total
+                else np.zeros((len(size), maps), np.int32)
+                for total, size in zip(totals, self.size.reshape(self.slabs, -1), strict=True)
+            ]
+        )
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def score(scoring: Scoring, size: float, cases: float) -> float:
-    """The log likelihood ratio, or zero for a window of the kind not looked for."""
-    excess = cases - size * (scoring.cases / scoring.size)
-    wanted = (scoring.high and cases >= MIN_HIGH_CASES - 1e-9) if excess > 0 else scoring.low
-    return log_likelihood_ratio(scoring, size, excess) if wanted else 0.0
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ShuffledDates(Model):
+    """Space-time permutation: within each stratum, the cases exchange their dates."""
+
+    by_place: np.ndarray  # cases by stratum and location
+    by_slab: np.ndarray
+
+    def draw(self, rng: np.random.Generator, maps: int) -> np.ndarray:
+        counts = np.zeros((self.slabs, self.by_place.shape[1], maps), np.int32)
+        for places, slabs in zip(self.by_place, self.by_slab, strict=True):
+            contingency(rng, slabs.astype(np.int64), places.astype(np.int64), counts)
+        return counts.reshape(-1, maps)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def largest_departure(scoring: Scoring, size: float, sign: int) -> float:
-    """How far above (sign 1) or below (sign -1) expectation a window's cases can lie."""
-    fewest, most = 0.0, scoring.cases
-    if scoring.kind == BERNOULLI:
-        fewest, most = max(0.0, scoring.cases - (scoring.size - size)), min(size, scoring.cases)
-    expected = size * (scoring.cases / scoring.size)
-    return most - expected if sign > 0 else expected - fewest
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ShuffledCategories(Model):
+    """People exchange their categories."""
+
+    def draw(self, rng: np.random.Generator, maps: int) -> np.ndarray:
+        counts = np.zeros((len(self.totals), len(self.size), maps), np.int32)
+        contingency(rng, self.totals.astype(np.int64), self.size.astype(np.int64), counts)
+        return counts - np.outer(self.totals, self.size / self.scoring.size)[:, :, None]
 
 
-def kinks(scoring: Scoring) -> list[float]:
-    """The sizes between which `largest_departure` is linear."""
-    return [scoring.cases, scoring.size - scoring.cases] if scoring.kind == BERNOULLI else []
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ShuffledValues(Model):
+    """People exchange their values, each with its weight or its censoring."""
+
+    people: np.ndarray  # by person and sum
+
+    def draw(self, rng: np.random.Generator, maps: int) -> np.ndarray:
+        used = np.flatnonzero(self.size)
+        firsts = (np.cumsum(self.size) - self.size)[used].astype(np.int64)
+        sums = np.zeros((maps, len(self.size), len(self.sums)))
+        for each in sums:
+            shuffled = self.people.take(rng.permutation(len(self.people)), axis=0)
+            each[used] = np.add.reduceat(shuffled, firsts) if len(used) < len(shuffled) else shuffled
+        return sums.T

@@ -1,71 +1,96 @@
-"""From counts by area to the model and the windows of a scan."""
+"""From a study to the model, the windows and the reporting limits of its scan."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from analysis.errors import InputError, counted
-from analysis.place.counts import AreaCounts, area_counts
 from analysis.results import Caution
+from analysis.scan.cells import Cells
+from analysis.scan.flexible import Flexible
 from analysis.scan.models import Model
-from analysis.scan.settings import ScanSettings
-from analysis.scan.windows import MAX_LOCATIONS, ROUNDING, Circles, to_space
+from analysis.scan.places import Places, find_places
+from analysis.scan.records import Ladders, ladder
+from analysis.scan.settings import COUNTS, ScanSettings
+from analysis.scan.shapes import Shapes
+from analysis.scan.study import Study, read_study
+from analysis.scan.windows import ROUNDING, Circles
 
 MAX_PEOPLE = 999_999_999  # the limit of NumPy's hypergeometric sampler
+GINI_SHARES = np.array([1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50]) / 100
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Areas at the same coordinates form one location; `location` gives each area's."""
+    """`radii` and `shares` are the ladders as users know them."""
 
-    counts: AreaCounts
-    location: np.ndarray
+    study: Study
+    places: Places
+    cells: Cells
     model: Model
-    windows: Circles
-    by_id: np.ndarray  # the areas, sorted by id as text
-    first_area: np.ndarray  # of each location, by id as text
-    id_order: np.ndarray  # each location's rank by that id
+    null_model: Model
+    shapes: Shapes
+    radii: np.ndarray
+    shares: np.ndarray
+    ladders: Ladders
     notices: list[str]
+
+    @classmethod
+    def of(cls, study: Study, places: Places) -> Self:
+        settings, cells = study.settings, Cells.of(study, places)
+        model = cells.model(study)
+        size = model.running_size[-1]
+        limit = settings.max_share * model.scoring.size if settings.placed else np.inf
+        _refuse_unscannable(model, size, limit, settings)
+        reach = settings.max_radius or np.inf
+        circles = Circles(places.points, places.spherical, size, limit, reach, places.grid)
+        shapes = Shapes(circles)
+        if settings.shape == "ellipse":
+            shapes = Shapes.ellipses(circles, settings.penalty)
+        elif places.borders is not None:
+            shapes = Flexible.of(circles, places.borders, settings.nearest, model, settings.mid_p)
+
+        widest = settings.max_report_radius or np.inf
+        radii = ladder(*circles.radius_range())
+        radii = np.append(radii[radii < widest], widest)
+        largest = min(settings.max_report_share or 1, settings.max_share if settings.placed else 1)
+        shares = GINI_SHARES[(largest > GINI_SHARES) & has_gini(settings)]
+        shares = np.append(shares, largest)
+        ladders = Ladders(circles.distance(radii), shares * model.scoring.size * ROUNDING**2)
+        notices = [*study.notices, *study.sized[1], *places.notices]
+        notices += _cautions(model, size, limit, settings)
+        null_model = cells.null_model(study, model)
+        return cls(study, places, cells, model, null_model, shapes, radii, shares, ladders, notices)
+
+    def until(self, steps: int) -> Self:
+        """The same scan, had it been run after so many steps."""
+        study = self.study.until(steps)
+        if longest := study.settings.max_duration:
+            limit = {"max_duration": min(longest, max(1, steps // 2))}
+            study = replace(study, settings=study.settings.model_copy(update=limit))
+        return self if steps == self.study.steps else self.of(study, self.places)
 
 
 def prepare(data: Mapping[str, object], settings: ScanSettings) -> Problem:
     """Check the data against the settings. Cheap, and the source of every `InputError`."""
-    bernoulli = settings.model == "bernoulli"
-    counts = area_counts(data, settings, people=bernoulli)
-    areas = counts.areas
-    x = areas["x"].to_numpy()
-    if counts.spherical:
-        x = np.where(np.abs(x) > 180, (x + 180) % 360 - 180, x)
-    space = to_space(x, areas["y"].to_numpy(), counts.spherical) + 0.0  # no negative zero
-    points, location = np.unique(space, axis=0, return_inverse=True)
-    if not 2 <= len(points) <= MAX_LOCATIONS:
-        raise InputError(
-            f"The table has {counted(len(points), 'location')}; a scan takes from 2 to "
-            f"{MAX_LOCATIONS:,}. Add up larger tables by area.",
-            "id",
-        )
-    # Adding in the order of ids makes the result independent of the order of rows.
-    by_id = areas["id"].argsort().to_numpy()
-    cases, size = (
-        np.bincount(location[by_id], areas[column].to_numpy()[by_id])
-        for column in ("cases", "population" if bernoulli else "expected")
-    )
-    model = Model.of(settings.model, settings.direction, cases, size)
-    limit = settings.max_share * model.scoring.size
-    _refuse_unscannable(model, limit, settings)
-    windows = Circles(points, counts.spherical, size, limit, settings.max_radius or np.inf)
-    id_order = np.unique(location[by_id], return_index=True)[1]
-    notices = counts.notices + _notices(model, limit, len(areas) - len(points), settings)
-    return Problem(counts, location, model, windows, by_id, by_id[id_order], id_order, notices)
+    study = read_study(data, settings)
+    return Problem.of(study, find_places(data, study))
 
 
-def _refuse_unscannable(model: Model, limit: float, settings: ScanSettings) -> None:
+def has_gini(settings: ScanSettings) -> bool:
+    return settings.model in COUNTS and not settings.timed and settings.shape != "flexible"
+
+
+def _refuse_unscannable(
+    model: Model, size: np.ndarray, limit: float, settings: ScanSettings
+) -> None:
     scoring, whole = model.scoring, model.in_whole_numbers().scoring
-    if whole.cases < (1 if scoring.low else 2):
+    if model.is_count and whole.cases < (1 if scoring.low else 2):
         raise InputError(
-            f"Column '{settings.cases}' adds up to {scoring.cases:g}, too few cases for a cluster. "
-            "Choose the column of case counts, or combine more years.",
+            f"The cases add up to {scoring.cases:g}, too few for a cluster. Choose the column of "
+            "case counts, or a longer period.",
             "cases",
         )
     if settings.model == "bernoulli" and not whole.cases < whole.size <= MAX_PEOPLE:
@@ -75,7 +100,7 @@ def _refuse_unscannable(model: Model, limit: float, settings: ScanSettings) -> N
             "those at risk, or use the Poisson model.",
             "controls" if settings.controls else "population",
         )
-    if (smallest := model.size[model.size > 0].min()) > limit * ROUNDING:
+    if (smallest := size[size > 0].min()) > limit * ROUNDING:
         raise InputError(
             f"No circle fits the search limit of {settings.max_share:.3g}: the smallest area has a "
             f"share of {smallest / scoring.size:.3g}. Raise the limit, or use smaller areas.",
@@ -83,18 +108,17 @@ def _refuse_unscannable(model: Model, limit: float, settings: ScanSettings) -> N
         )
 
 
-def _notices(model: Model, limit: float, merged: int, settings: ScanSettings) -> list[str]:
+def _cautions(model: Model, size: np.ndarray, limit: float, settings: ScanSettings) -> list[str]:
     notices: list[str] = []
-    if merged:
-        notices.append(f"Joined {counted(merged, 'area')} to another at the same coordinates.")
-    if (model.cases % 1).any() or (settings.model == "bernoulli" and (model.size % 1).any()):
+    counts = np.append(model.sums, model.size if settings.model == "bernoulli" else [])
+    if model.is_count and (counts % 1).any():
         notices.append(
             Caution(
                 "Some counts are fractional: check that they are not rates. Scores use them as "
                 "they are; the random maps draw the rounded total."
             )
         )
-    if oversized := int((model.size > limit * ROUNDING).sum()):
+    if oversized := int((size > limit * ROUNDING).sum()):
         notices.append(
             Caution(
                 f"The search limit is smaller than {counted(oversized, 'single area')}, which "

@@ -1,168 +1,213 @@
 """A scan's result tables, at any reporting radius."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
-from analysis.inference import critical_value, gumbel_p, monte_carlo_p
-from analysis.results import Column, Result, Schema
-from analysis.scan.problem import Problem
+from analysis.inference import critical_value
+from analysis.results import Result, Tables
+from analysis.scan import gini, inputs
+from analysis.scan.amounts import Amounts
+from analysis.scan.describe import Described, Describer
+from analysis.scan.features import Features
+from analysis.scan.problem import Problem, has_gini
+from analysis.scan.schema import OF_INDIVIDUALS, SCHEMA
 from analysis.scan.search import Search
-from analysis.scan.select import Selector, follow, grouped
-from analysis.scan.settings import ScanSettings
+from analysis.scan.select import TRACKS, Selector, follow
+from analysis.scan.settings import ALERT_DAYS, CATEGORIES, ScanSettings
+from analysis.scan.study import Study
 
-_AREA = {"id": Column("Id", "safe"), "name": Column("Area", "safe")}
-_POSITION = {"x": Column("X or longitude", "safe"), "y": Column("Y or latitude", "safe")}
-_COUNTS = {
-    "observed": Column("Observed", "count"),
-    "expected": Column("Expected", "safe", help="Cases expected if risk were the same everywhere"),
-    "observed_over_expected": Column("Observed / expected", "derived", "observed"),
-    "relative_risk": Column(
-        "Relative risk", "derived", "observed", "Risk inside divided by the risk outside"
-    ),
-    "population": Column("At risk", "safe"),
-}
-SCHEMA: Schema = {
-    "clusters": {
-        "cluster": Column("Cluster", "safe"),
-        "centre": Column("Centre id", "safe"),
-        "name": Column("Centre", "safe"),
-        "direction": Column("Rate", "safe"),
-        "radius": Column("Radius", "safe"),
-        "areas": Column("Areas", "safe"),
-        **_COUNTS,
-        "llr": Column("Score", "derived", "observed", "Log likelihood ratio"),
-        "p_value": Column("P-value", "derived", "observed", "Rank among the random maps' best"),
-        "p_gumbel": Column(
-            "Gumbel p", "derived", "observed", "An approximation for p-values too small to rank"
-        ),
-        "members": Column("Members", "safe"),
-        "track": Column("Track", "safe", internal=True),
-    },
-    "areas": {**_AREA, "cluster": Column("Cluster", "safe"), **_COUNTS, **_POSITION},
-    "left_out": {**_AREA, "cases": Column("Cases", "count"), "reason": Column("Reason", "safe")},
-    "shapes": {**_AREA, **_POSITION, "geometry": Column("Outline", "safe")},
-    "null": {"llr": Column("Best score on a random map", "safe")},
-    "radii": {
-        "radius": Column("Radius", "safe"),
-        "observed": Column("Cases in the best circle", "count"),
-        "llr": Column("Best score at this radius", "derived", "observed"),
-    },
-    "summary": {
-        "areas": Column("Areas", "safe"),
-        "cases": Column("Cases", "count"),
-        "matched": Column("Share of ids found in the boundaries", "safe"),
-        "unit": Column("Unit of radii", "safe"),
-        "critical_llr": Column("Score needed for significance", "safe"),
-    },
-}
+Makers = dict[str, Callable[[], pd.DataFrame]]
+MOST_CURVES = 50
+
+
+def level_of(study: Study, settings: ScanSettings) -> float:
+    """The largest p-value that counts. In surveillance it follows from the recurrence interval."""
+    if not (study.timeline and settings.prospective):
+        return settings.level
+    length = study.timeline.length
+    usual = max(ALERT_DAYS * (study.timeline.unit == "day"), 20 * length)
+    return min(length / (settings.alert or usual), 0.5)
 
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    """A finished search. What does not depend on the radius is worked out once."""
+    """A finished search. What does not depend on the live settings is worked out once.
+
+    If `tracked`, clusters have the columns that a page's map needs.
+    """
 
     problem: Problem
     found: Search
+    tracked: bool = False
 
-    def result(self, settings: ScanSettings, *, tracked: bool = False) -> Result[ScanSettings]:
-        """The tables at `settings.report_radius`; if `tracked`, with each cluster's track."""
-        counts, null_llr = self.problem.counts, self.found.null_llr
+    def result(self, settings: ScanSettings, **more: Callable[[], pd.DataFrame]) -> Result[ScanSettings]:
+        schema = OF_INDIVIDUALS if self.features.aggregated else SCHEMA
+        return Result(Tables(self._makers(settings) | more), schema, self.problem.notices, settings)
+
+    def _makers(self, settings: ScanSettings) -> Makers:
+        study, model = self.problem.study, settings.model
         radius = np.inf if settings.report_radius is None else settings.report_radius
-        table, membership = self._clusters(radius)
-        if tracked:
-            tracks = self._tracks[self.found.radii[np.searchsorted(self.found.radii, radius)]]
-            table["track"] = (tracks + [-1] * len(table))[: len(table)]
-        areas = self._areas.copy(deep=False)
-        areas.insert(2, "cluster", pd.arrays.IntegerArray(membership, membership == 0))
-        summary = {
-            "areas": len(areas),
-            "cases": self.problem.model.scoring.cases,
-            "matched": counts.matched,
-            "unit": "km" if counts.spherical else "units",
-            "critical_llr": critical_value(null_llr, settings.level),
+        chosen, level = self.describe(self.selector.clusters(radius)), level_of(study, settings)
+        shown = self._shown(settings)
+        makers: Makers = {
+            "clusters": lambda: self.table(chosen, self._tracks_at(radius)),
+            "areas": lambda: self._areas_with(chosen),
+            "summary": partial(self._summary, level, shown),
+            "features": lambda: self._features,
+            "outlines": lambda: pd.DataFrame({"features": chosen.features()}),
+            "left_out": lambda: study.counts.left_out,
+            "null": lambda: pd.DataFrame({"llr": self.found.null_llr}),
+            "radii": lambda: self._radii,
+            **inputs.makers(self.problem),
         }
-        tables = {"clusters": table, "areas": areas, "summary": pd.DataFrame([summary])}
-        return Result(tables | self._fixed, SCHEMA, self.problem.notices, settings)
+        if (shapes := self.features.shapes) is not None:
+            makers["shapes"] = lambda: shapes
+        if settings.timed:
+            makers["steps"] = lambda: self._steps
+            makers["curves"] = partial(self._curves, chosen)
+            makers["shading"] = lambda: self._shading(*shown)
+        if model in CATEGORIES:
+            makers["categories"] = lambda: chosen.categories[0]
+        elif study.outcomes:
+            leading = self.describe(chosen.clusters[:MOST_CURVES])
+            makers["distributions"] = lambda: leading.inside.distributions(model == "exponential")
+        if has_gini(settings):
+            makers["gini"] = lambda: self._gini(level)[0]
+            makers["gini_clusters"] = lambda: self._gini(level)[1]
+        return makers
 
-    def _clusters(self, radius: float) -> tuple[pd.DataFrame, np.ndarray]:
-        """The table of clusters, and each area's cluster number (0 for none)."""
-        problem, areas = self.problem, self.problem.counts.areas
-        chosen = list(self._selector.clusters(radius))
-        number = np.zeros(len(problem.model.size), np.int64)
-        for rank, cluster in enumerate(chosen, 1):
-            number[cluster.locations] = rank
-        membership = number[problem.location]
-
-        def total(column: str) -> np.ndarray:
-            return np.bincount(membership, areas[column], len(chosen) + 1)[1:]
-
-        centres = problem.first_area[[cluster.centre for cluster in chosen]]
-        llr = np.array([cluster.llr for cluster in chosen])
-        ids, ordered = self._ids, membership[problem.by_id]
-        counts = self._counts(total("cases"), total("expected"), total("population"))
-        members = [ids[problem.by_id[each]].tolist() for each in grouped(ordered, len(chosen))]
-        table = {
-            "cluster": np.arange(1, len(chosen) + 1),
-            "centre": ids[centres],
-            "name": areas["name"].array[centres],
-            "direction": np.where(counts["observed"] > counts["expected"], "high", "low"),
-            "radius": problem.windows.radius(np.array([cluster.distance for cluster in chosen])),
-            "areas": np.array([len(each) for each in members], np.int64),
-            **counts,
-            "llr": llr,
-            "p_value": monte_carlo_p(llr, self.found.null_llr),
-            "p_gumbel": gumbel_p(llr, self.found.null_llr),
-            "members": pd.Series(members, dtype=object),
-        }
-        return pd.DataFrame(table), membership
-
-    def _counts(
-        self, observed: np.ndarray, expected: np.ndarray, population: np.ndarray
-    ) -> dict[str, np.ndarray]:
-        total = self.problem.model.scoring.cases
-        outside = np.where(np.isclose(observed, total, rtol=1e-12, atol=0), 0, total - observed)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            ratio = observed / expected
-            relative_risk = ratio / (outside / (total - expected))
-        return {
-            "observed": observed,
-            "expected": expected,
-            "observed_over_expected": ratio,
-            "relative_risk": relative_risk,
-            "population": population,
-        }
+    def table(self, clusters: Described, tracks: list[int]) -> pd.DataFrame:
+        if not self.tracked:
+            return clusters.table()
+        count = len(clusters.clusters)
+        track = np.array((tracks + [-1] * count)[:count], np.int64)
+        return clusters.table(track=track, features=clusters.features())
 
     @cached_property
-    def _selector(self) -> Selector:
+    def selector(self) -> Selector:
         return Selector(self.problem, self.found)
 
     @cached_property
-    def _ids(self) -> np.ndarray:
-        return self.problem.counts.areas["id"].to_numpy(object)
+    def features(self) -> Features:
+        return Features.of(self.problem)
+
+    @cached_property
+    def describe(self) -> Describer:
+        return Describer(self.problem, self.features, self.found.null_llr)
+
+    def _tracks_at(self, radius: float) -> list[int]:
+        radii = self.problem.radii
+        rung = min(int(np.searchsorted(radii, radius)), len(radii) - 1)
+        return self._tracks[radii[rung]] if self.tracked else []
 
     @cached_property
     def _tracks(self) -> dict[float, list[int]]:
-        return follow(self._selector)
+        return follow(self.selector)
+
+    @cached_property
+    def _top(self) -> Described:
+        """The most likely cluster of the whole search, if there is one."""
+        return self.describe(islice(self.selector.clusters(), 1))
+
+    @cached_property
+    def _amounts(self) -> Amounts:
+        """Unordered categories are mapped by the one that the most likely cluster has most of."""
+        if self.problem.study.settings.model != "multinomial":
+            return self.describe.amounts
+        top = self._top.categories[0]
+        surplus = (top["observed"] - top["expected"]) / np.sqrt(top["expected"])
+        return Amounts(self.problem.study, int(surplus.argmax()) if len(top) else 0)
+
+    def _shown(self, settings: ScanSettings) -> tuple[int, int]:
+        """The steps that the map is coloured for: one, or those of the most likely cluster."""
+        steps = self.problem.study.steps
+        if settings.step and settings.timed:
+            return min(settings.step, steps) - 1, min(settings.step, steps)
+        if settings.timed and self._top.clusters:
+            return int(self._top.steps[0][0]), int(self._top.steps[1][0])
+        return 0, steps
+
+    def _shading(self, start: int = 0, stop: int | None = None) -> pd.DataFrame:
+        features = self.features
+        return features.table.assign(**self._amounts.by_group(features.of_area, start, stop))
+
+    @cached_property
+    def _features(self) -> pd.DataFrame:
+        population = np.bincount(self.features.of_area, self.problem.study.areas["population"])
+        return self._shading().assign(population=population)
 
     @cached_property
     def _areas(self) -> pd.DataFrame:
-        areas = self.problem.counts.areas
-        counts = self._counts(*areas[["cases", "expected", "population"]].to_numpy().T)
-        return areas[["id", "name"]].assign(**counts, x=areas["x"], y=areas["y"])
+        areas = self.problem.study.areas
+        figures = self.describe.amounts.by_group(np.arange(len(areas)))
+        if self.problem.study.settings.model == "multinomial":
+            del figures["mean"]
+        return areas[["id", "name"]].assign(**figures, **areas[["population", "x", "y"]])
+
+    def _areas_with(self, clusters: Described) -> pd.DataFrame:
+        areas, number = self._areas.copy(deep=False), clusters.numbers()
+        areas.insert(2, "cluster", pd.arrays.IntegerArray(number, number == 0))
+        return areas
 
     @cached_property
-    def _fixed(self) -> dict[str, pd.DataFrame]:
-        found, counts = self.found, self.problem.counts
-        llr, observed = found.profile.T
-        used = np.flatnonzero(llr >= 0)[-1] + 1
-        radius = np.minimum(found.radii, self.problem.windows.radius_range()[1])
-        radii = pd.DataFrame({"radius": radius, "observed": observed, "llr": llr})[:used]
-        tables = {
-            "left_out": counts.left_out,
-            "null": pd.DataFrame({"llr": found.null_llr}),
-            "radii": radii.assign(llr=radii["llr"].mask(radii["llr"] < 0)),
+    def _steps(self) -> pd.DataFrame:
+        timeline, amounts = self.problem.study.timeline, self._amounts
+        assert timeline is not None
+        sums = {name: spread.of_steps() for name, spread in amounts.spreads.items()}
+        starts, ends = timeline.labels
+        when = {"step": np.arange(1, len(starts) + 1), "start": starts, "end": ends}
+        time = timeline.clock.values(timeline.edges[:-1])
+        return pd.DataFrame(when | {"time": time} | amounts.columns(sums))
+
+    def _curves(self, clusters: Described) -> pd.DataFrame:
+        """The whole study period in the areas of each of the leading clusters."""
+        figures = self._amounts.columns(self._amounts.by_step(clusters.members[:MOST_CURVES]))
+        cluster, step = np.indices(figures["observed"].shape).reshape(2, -1)
+        table = {"cluster": cluster + 1, "step": step + 1}
+        table |= {name: self._steps[name].array.take(step) for name in ("start", "end")}
+        wanted = ("observed", "mean" if "mean" in figures else "expected")
+        return pd.DataFrame(table | {name: figures[name].ravel() for name in wanted})
+
+    @cached_property
+    def _gini(self) -> Callable[[float], tuple[pd.DataFrame, pd.DataFrame]]:
+        @lru_cache(maxsize=1)
+        def at(level: float) -> tuple[pd.DataFrame, pd.DataFrame]:
+            table, chosen = gini.by_size(self.selector, critical_value(self.found.null_llr, level))
+            return table, self.table(self.describe(chosen), list(range(TRACKS)))
+
+        return at
+
+    def _summary(self, level: float, shown: tuple[int, int]) -> pd.DataFrame:
+        study, amounts = self.problem.study, self._amounts
+        totals, labels = amounts.totals, study.outcomes.labels if study.outcomes else []
+        summary = {
+            "areas": len(study.areas),
+            "cases": study.rows["value"].sum(),
+            "matched": study.counts.matched,
+            "unit": "km" if study.counts.spherical else "units",
+            "level": level,
+            "critical_llr": critical_value(self.found.null_llr, level),
+            "steps": study.steps,
+            "time_unit": study.timeline.unit if study.timeline else "",
+            "max_duration": self.problem.cells.duration,
+            "square": self.features.side,
+            "mean": totals["sum"] / totals["weight"] if "sum" in totals else np.nan,
+            "shown_category": "" if amounts.category is None else labels[amounts.category],
+            "shown_from": shown[0] + 1,
+            "shown_to": shown[1],
         }
-        return tables | ({} if counts.shapes is None else {"shapes": counts.shapes.reset_index()})
+        return pd.DataFrame([summary])
+
+    @cached_property
+    def _radii(self) -> pd.DataFrame:
+        llr, observed = self.found.profile.T
+        used = np.flatnonzero(llr >= 0).max(initial=0) + 1
+        widest = self.problem.shapes.circles.radius_range()[1]
+        radius = np.minimum(self.problem.radii, widest)
+        table = {"radius": radius, "observed": observed, "llr": np.where(llr < 0, np.nan, llr)}
+        return pd.DataFrame(table)[:used]

@@ -6,73 +6,65 @@ from typing import NamedTuple
 
 import numpy as np
 
+from analysis.chunks import Runner
 from analysis.inference import TIE
+from analysis.scan.models import Model
 from analysis.scan.problem import Problem
-from analysis.scan.search import Search, records_within
+from analysis.scan.records import ANY, MIN_LLR, Ladders, offered, ranked
+from analysis.scan.search import Search, records_of
 
 MAX_CLUSTERS = 500
-MIN_LLR = 0.001
 TRACKS = 8
 
 
 class Cluster(NamedTuple):
-    centre: int
-    distance: float
-    llr: float
+    record: np.void
     locations: np.ndarray
 
 
+def apart(
+    problem: Problem, model: Model, windows: np.ndarray, limits: Ladders, floor: float
+) -> Iterator[Cluster]:
+    """The best of some ranked windows, then those above `floor` that overlap no better one.
+
+    Windows that share a location do not overlap if a time step lies between them.
+    """
+    shapes, taken = problem.shapes, np.zeros(len(problem.shapes.circles.size), np.bool_)
+    free = windows[: max(1, np.count_nonzero(windows["llr"] > floor))]
+    for _ in range(MAX_CLUSTERS):
+        if not len(free):
+            return
+        best, locations = free[0], shapes.members(free[0])
+        yield Cluster(best, locations)
+        taken[locations] = True
+        beaten = shapes.touching(free, locations)
+        if model.slabs > 1:
+            beaten &= (free["start"] <= best["stop"]) & (free["stop"] >= best["start"])
+        again = shapes.second_tries(model, free.compress(beaten), taken, limits, floor)
+        free = free.compress(~beaten)
+        if len(again):
+            free = ranked(np.concatenate([free, again]), problem.places.centre_order)
+
+
 class Selector:
-    """Ranks a search's records once, so that choosing at any radius is only a filter."""
+    """Ranks a search's records once, so that choosing at any limit is only a filter."""
 
     def __init__(self, problem: Problem, found: Search) -> None:
-        self.problem, self.found = problem, found
-        self.ranked = self._rank(found.records)
+        self.problem, self.floor = problem, max(found.null_llr.min() + TIE, MIN_LLR)
+        self.records = ranked(found.records, problem.places.centre_order)
 
-    def clusters(self, radius: float) -> Iterator[Cluster]:
-        """The most likely cluster, then those that overlap no better one and have p below 1."""
-        shapes, windows = self.problem.windows, self._best_windows(radius)
-        notable = max(1, np.count_nonzero(windows["llr"] > self.found.null_llr.min() + TIE))
-        centre, last = windows["centre"].copy(), windows["last"].copy()
-        free = np.arange(len(windows))[:notable]
-        for _ in range(MAX_CLUSTERS):
-            if not len(free):
-                return
-            best = windows[free[0]]
-            locations = shapes.members(best["centre"], best["last"])
-            yield Cluster(int(best["centre"]), best["distance"], best["llr"], locations)
-            free = free[~shapes.touching(centre[free], last[free], locations)]
-
-    def _best_windows(self, radius: float) -> np.ndarray:
-        """Each centre's best window no wider than `radius`, best first."""
-        ranked, rung = self.ranked, int(np.searchsorted(self.found.radii, radius))
-        if self.found.radii[rung] != radius:
-            records = records_within(self.problem.model, self.problem.windows, radius)
-            ranked, rung = self._rank(records), 0
-        records, first_rung, beaten_at = ranked
-        return records.take(np.flatnonzero((first_rung <= rung) & (beaten_at > rung)))
-
-    def _rank(self, records: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Records, best first, with the rungs from which and until which each is its centre's best.
-
-        Among equal scores, fewer locations come first, then the centre's id.
-        """
-        records = records[records["llr"] > MIN_LLR]
-        rung = records["rung"].astype(np.int16)
-        # A centre's records are consecutive and rise in rung and in score.
-        followed = np.diff(records["centre"], append=-1) == 0
-        beaten_at = np.where(followed, np.roll(rung, -1), np.iinfo(np.int16).max)
-        order = np.argsort(-records["llr"])
-        tier = np.cumsum(np.diff(records["llr"][order], prepend=np.inf) < -TIE)
-        by_id = self.problem.id_order[records["centre"][order]]
-        order = order[np.lexsort((by_id, records["length"][order], tier))]
-        return records.take(order), rung[order], beaten_at[order]
-
-
-def grouped(number: np.ndarray, count: int) -> list[np.ndarray]:
-    """For each cluster from 1 to `count`, the positions in `number` that hold it."""
-    order = np.argsort(number.astype(np.int16), kind="stable")
-    return np.split(order, np.searchsorted(number[order], np.arange(1, count + 2)))[1:-1]
+    def clusters(self, radius: float = np.inf, size_rung: int = ANY) -> Iterator[Cluster]:
+        """The clusters within a radius, or a rung of the ladder of sizes, that have p below 1."""
+        problem, records = self.problem, self.records
+        radius = min(radius, problem.radii[-1])
+        rung = int(np.searchsorted(problem.radii, radius))
+        distance = problem.shapes.circles.distance(np.array([radius]))
+        limits = Ladders(distance, problem.ladders.sizes[-1:])
+        if problem.radii[rung] != radius:
+            [records] = records_of(problem, [problem.model], limits, self.floor, Runner())
+            records = ranked(records, problem.places.centre_order)
+        windows = records.take(offered(records, rung, size_rung, problem.model.slabs))
+        return apart(problem, problem.model, windows, limits, self.floor)
 
 
 def follow(selector: Selector) -> dict[float, list[int]]:
@@ -83,9 +75,9 @@ def follow(selector: Selector) -> dict[float, list[int]]:
     numbers depend on the search alone, not on how a slider was moved.
     """
     tracks: dict[float, list[int]] = {}
-    covered = np.full(len(selector.problem.model.size), TRACKS)
+    covered = np.full(len(selector.problem.shapes.circles.size), TRACKS)
     last_used = np.full(TRACKS, -1)
-    for step, radius in enumerate(selector.found.radii[::-1]):
+    for step, radius in enumerate(selector.problem.radii[::-1]):
         leading = list(islice(selector.clusters(radius), TRACKS))
         taken = [-1] * len(leading)
         for i, cluster in enumerate(leading):

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from analysis.errors import InputError, listed, shortened
-from analysis.place.guess import guess_numeric
+from analysis.place.points import read_point_table
 from analysis.scan.windows import EARTH_RADIUS_KM, to_space
 from analysis.series.groups import key
 from analysis.spatial.region import Region
 from analysis.spatial.settings import SpatialSettings
-from analysis.table import Table
 
 MOST_POINTS = 5000
 NUMBER = r"([-+]?\d+(?:\.\d*)?(?:e[-+]?\d+)?)"
@@ -23,20 +22,10 @@ def read_sites(source: object, spherical: bool) -> Sites:
     """A row for each point. Rows that share a `name`, `site` or `line` are one line."""
     if source is None:
         return {}
-    table, role = Table.of(source, "sites"), "sites.file"
-    roles, wanted = guess_numeric(table.data), ("lon", "lat") if spherical else ("x", "y")
-    if not roles.keys() >= {*wanted} or len(table.data) > MOST_POINTS:
-        raise InputError(
-            f"The table of sites needs the columns {listed(wanted)}, like the areas' coordinates, "
-            f"and at most {MOST_POINTS:,} rows. It has {listed(table.data.columns, 8)}.",
-            role,
-        )
-    points = np.column_stack([table.numbers(roles[axis], role) for axis in wanted])
-    for axis, values in zip(wanted, points.T, strict=True):
-        table.refuse(np.isnan(values), roles[axis], role, "is blank", "Fill it in.")
+    table, points = read_point_table(source, "sites", spherical, MOST_POINTS)
     names = [name for name in table.data.columns if key(name) in ("name", "site", "line")]
     names += [name for name in table.worded if table.data[name].is_unique]
-    labels = table.text(names[0], role).tolist() if names else [""] * len(points)
+    labels = table.text(names[0], "sites.file").tolist() if names else [""] * len(points)
     rows: dict[str, list[int]] = {}
     for at, label in enumerate(labels):
         rows.setdefault(label or f"Row {table.rows[at]}", []).append(at)

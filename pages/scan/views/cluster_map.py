@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from analysis.scan.select import grouped
+
 from components import choropleth
 from components.choropleth import Classes
 from components.drawing import Drawing

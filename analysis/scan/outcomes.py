@@ -1,0 +1,228 @@
+"""People's categories, survival times or measurements, and the models made of them."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import InputError, counted, listed
+from analysis.place.join import loose
+from analysis.place.strata import UNKNOWN
+from analysis.results import Caution
+from analysis.scan import scores
+from analysis.scan.models import Model, ShuffledCategories, ShuffledValues, scoring_of
+from analysis.scan.settings import CATEGORIES, ScanSettings
+from analysis.table import Table, as_text
+
+MAX_CATEGORIES, MAX_PEOPLE = 50, 5_000_000
+NO_CATEGORY = [*UNKNOWN, "unstaged", "x", "?"]
+ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4, "v": 5, "vi": 6}
+RANKED = r"(?P<word>[a-z]*?) ?(?P<rank>-?\d+(?:\.\d+)?|iv|vi|v|i{1,3})(?P<rest>[a-d]?\d?\+?|\W.*)"
+SCALES = (
+    ("none", "very low", "low", "mild", "medium", "moderate", "high", "severe", "very high"),
+    ("in situ", "local", "localized", "localised", "regional", "distant", "metastatic"),
+    ("early", "late", "advanced"),
+    ("no", "yes"),
+)
+YES, NO = ("1", "yes", "y", "true"), ("0", "no", "n", "false")
+DIED, LIVED = ("dead", "died", "death", "deceased", "event"), ("alive", "censored", "lost")
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """By row: a category's position in `labels`; or a time, with 1 for an event; or a
+    measurement, with its weight. Rows whose outcome is not known hold NaN."""
+
+    value: np.ndarray
+    mark: np.ndarray
+    labels: list[str] = field(default_factory=list)
+
+    def only(self, rows: np.ndarray) -> Self:
+        return replace(self, value=self.value[rows], mark=self.mark[rows])
+
+
+def read_outcomes(table: Table, settings: ScanSettings) -> tuple[Outcomes, str, list[str]]:
+    """Also the role of the column read, and notices."""
+    role = {"exponential": "follow_up", "normal": "value"}.get(settings.model, "category")
+    if not (column := getattr(settings, role)):
+        title = str(ScanSettings.model_fields[role].title)
+        raise InputError(f"Choose the column for '{title}'.", role)
+    read = {"category": _categories, "follow_up": _survival, "value": _measurements}[role]
+    notices: list[str] = []
+    return read(table, column, settings, notices), role, notices
+
+
+def _categories(table: Table, column: str, settings: ScanSettings, notices: list[str]) -> Outcomes:
+    values = table.column(column, "category")
+    position, written = table.text(column, "category").factorize()
+    keys = loose(pd.Series(written))
+    found = dict(zip(keys[::-1], written[::-1], strict=True))  # each as first written
+    known = [key for key in keys.unique() if key not in NO_CATEGORY]
+    if len(known) > MAX_CATEGORIES:
+        raise InputError(
+            f"Column '{column}' has {len(known):,} different values; the limit is "
+            f"{MAX_CATEGORIES}. Merge rare categories, or scan it as measurements.",
+            "category",
+        )
+    given = list(settings.category_order)
+    if not given and isinstance(values.dtype, pd.CategoricalDtype) and values.dtype.ordered:
+        given = as_text(values.dtype.categories.to_series()).tolist()
+    if given:
+        order = loose(as_text(pd.Series(given))).drop_duplicates().tolist()
+        found = dict(zip(loose(as_text(pd.Series(given))), given, strict=True)) | found
+        if lacking := [found[key] for key in known if key not in order]:
+            raise InputError(f"The order lacks {listed(lacking)}. Add all.", "category_order")
+    elif (ranks := _ranks(known)) is not None:
+        order = sorted(known, key=ranks.__getitem__)
+    elif settings.model == "multinomial":
+        order = sorted(known)
+    else:
+        raise InputError(
+            f"The order of {listed([found[key] for key in known], 8)} is not evident. List them "
+            "from the lowest, or scan them as categories without an order.",
+            "category_order",
+        )
+    labels = [found[key] for key in order]
+    if settings.model == "ordinal":
+        notices.append(f"The categories, from low to high: {', '.join(labels)}.")
+        if not given and len(order) > 2 and re.fullmatch("9+", order[-1]) and "8" not in order:
+            raise InputError(
+                f"Column '{column}' has the code {order[-1]}, which often means unknown. If so, "
+                "clear those cells; if not, list the categories in their order.",
+                "category_order",
+            )
+    code = pd.Index(order).get_indexer(keys)[position]
+    return Outcomes(np.where(code >= 0, code, np.nan), np.ones(len(code)), labels)
+
+
+def _ranks(keys: list[str]) -> dict[str, tuple[float, str]] | None:
+    """For labels such as '2', 'stage IIb', 'T3' or 'mild'."""
+    for scale in SCALES:
+        if set(keys) <= set(scale):
+            return {key: (scale.index(key), "") for key in keys}
+    parts = [found for key in keys if (found := re.fullmatch(RANKED, key))]
+    if len(parts) < len(keys) or len({part["word"] for part in parts}) > 1:
+        return None
+    return {part[0]: (float(ROMAN.get(part["rank"], part["rank"])), part["rest"]) for part in parts}
+
+
+def _survival(table: Table, column: str, settings: ScanSettings, notices: list[str]) -> Outcomes:
+    time = table.amounts(column, "follow_up")
+    if settings.censored and settings.event:
+        raise InputError("Choose either the column of censoring or that of events.", "event")
+    role, event = "event" if settings.event else "censored", np.ones(len(time))
+    if flags := getattr(settings, role):
+        text = table.text(flags, role).str.lower()
+        seen, unseen = (YES, NO) if role == "event" else (NO, YES)
+        event = np.select([text.isin(seen + DIED), text.isin(unseen + LIVED)], [1, 0], np.nan)
+        remedy = "Use 1 and 0, yes and no, or dead and alive."
+        table.refuse(np.isnan(event) & ~text.isin(UNKNOWN), flags, role, "is unclear", remedy)
+    else:
+        notices.append(Caution("No column of censoring is chosen: every time ends in the event."))
+    if not (time > 0).any():
+        raise InputError(f"Column '{column}' has no time above zero. Choose another.", "follow_up")
+    if instant := int(np.count_nonzero(time == 0)):
+        half = time[time > 0].min() / 2
+        notices.append(
+            Caution(
+                f"'{column}' is 0 in {counted(instant, 'row')}, which would make a rate infinite. "
+                f"They count as {half:g}, half of the shortest other time."
+            )
+        )
+        time = np.where(time == 0, half, time)
+    return Outcomes(np.where(np.isnan(event), np.nan, time), event)
+
+
+def _measurements(table: Table, column: str, settings: ScanSettings, notices: list[str]) -> Outcomes:
+    values = table.numbers(column, "value")
+    if settings.log:
+        remedy = "Logarithms need values above zero."
+        table.refuse(values <= 0, column, "value", "is zero or negative", remedy)
+        values = np.log(values)
+    weights = np.ones(len(values))
+    if settings.weight:
+        weights = table.amounts(settings.weight, "weight")
+        remedy = "Give a weight above zero, or clear it."
+        table.refuse(weights == 0, settings.weight, "weight", "is zero", remedy)
+    values = np.where(np.isnan(weights), np.nan, values)
+    if len(known := (values * np.sqrt(weights))[~np.isnan(values)]) > 10 and not settings.weight:
+        squares = (known - known.mean()) ** 2
+        if squares.max() > max(0.25, 30 / len(known)) * squares.sum() > 0:
+            row = table.rows[np.nanargmax(np.abs(values - known.mean()))]
+            notices.append(
+                Caution(
+                    f"The value in {table.row_word} {row} holds {squares.max() / squares.sum():.0%} "
+                    "of the variance and can hide any cluster. Check it, or take logarithms."
+                )
+            )
+    return Outcomes(values, weights)
+
+
+def without_empty(outcomes: Outcomes, count: np.ndarray) -> tuple[Outcomes, list[str]]:
+    """Without the categories that no one is in. Every row here has people."""
+    used = np.bincount(outcomes.value.astype(int), count, len(outcomes.labels)) > 0
+    if used.all():
+        return outcomes, []
+    labels = np.array(outcomes.labels, object)
+    renumbered = (np.cumsum(used) - 1.0)[outcomes.value.astype(int)]
+    notice = f"No one is in the category {listed(labels[~used])}, which is left out."
+    return replace(outcomes, value=renumbered, labels=labels[used].tolist()), [notice]
+
+
+def outcome_model(
+    outcomes: Outcomes,
+    count: np.ndarray,
+    cell: np.ndarray,
+    size: np.ndarray,
+    periods: np.ndarray,
+    settings: ScanSettings,
+) -> Model:
+    """`count` people of each row are in its `cell`; `size` holds the people in every cell."""
+    value, mark, people = outcomes.value, outcomes.mark, count.sum()
+    if settings.model in CATEGORIES:
+        kinds, code = np.unique(value[count > 0]), value.astype(int)
+        if len(kinds) < 2:
+            raise InputError("Everyone is in one category; a scan needs two.", "category")
+        counts = np.bincount(code * len(size) + cell, count, len(outcomes.labels) * len(size))
+        counts = counts.reshape(-1, len(size))[kinds.astype(int)]
+        ordinal, totals = settings.model == "ordinal", counts.sum(axis=1)
+        return ShuffledCategories(
+            scoring=scoring_of(
+                scores.ORDINAL if ordinal else scores.MULTINOMIAL, settings.direction, 0, people
+            ),
+            sums=counts - np.outer(totals, size / people),
+            size=size,
+            periods=periods,
+            totals=totals,
+        )
+    if people > MAX_PEOPLE:
+        raise InputError(f"The rows hold {people:,.0f} people; the limit is {MAX_PEOPLE:,}.", "cases")
+    if settings.model == "exponential":
+        kind, events, totals = scores.EXPONENTIAL, count @ mark, np.zeros(1)
+        if events < 2:
+            raise InputError(
+                f"{'Only one time ends' if events else 'All times are censored: none ends'} in "
+                "the event, so there is no survival to compare. Check that 1 means what the "
+                "column's role says.",
+                "event" if settings.event else "censored",
+            )
+        expected = value * (events / (count @ value))
+        parts = [mark - expected, expected]
+    else:
+        kind, events = scores.WEIGHTED if settings.weight else scores.NORMAL, 0
+        if not np.ptp(value[count > 0]):
+            raise InputError(f"'{settings.value}' is the same in every row.", "value")
+        away = value - np.average(value, weights=count * mark)
+        totals = np.array([count @ (mark * away**2), count @ mark])
+        parts = [mark * away, mark][: 1 + bool(settings.weight)]
+    each = np.column_stack(parts).repeat(count.astype(np.int64), axis=0)
+    return ShuffledValues(
+        scoring=scoring_of(kind, settings.direction, events, people),
+        sums=np.array([np.bincount(cell, count * part, len(size)) for part in parts]),
+        size=size,
+        periods=periods,
+        totals=totals,
+        people=each[np.lexsort(each.T)],  # so that the order of the rows does not matter
+    )

@@ -1,0 +1,188 @@
+"""The study period, cut into time steps."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import InputError, counted
+from analysis.results import Caution
+from analysis.scan.settings import ScanSettings
+from analysis.series.axis import Clock
+from analysis.series.periods import Periods, read_periods
+from analysis.table import Table, as_text
+
+MAX_STEPS, MAX_TICKS = 5_000, 200_000
+REACH = 40_000  # ticks beyond the data at which a study period may start or end
+FINEST_FIRST = ("day", "week", "month", "year")
+CODES = {"month": "M", "year": "Y"}
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """Step i holds the ticks of `clock` from `edges[i]` to before `edges[i + 1]`.
+
+    The data's own periods are `grain` ticks long, and a step is `length` of `unit`.
+    """
+
+    clock: Clock
+    edges: np.ndarray
+    grain: int
+    unit: str
+    length: int
+
+    @property
+    def steps(self) -> int:
+        return len(self.edges) - 1
+
+    @property
+    def daily(self) -> bool:
+        return (self.unit, self.length) == ("day", 1)
+
+    def until(self, steps: int) -> Self:
+        return replace(self, edges=self.edges[: steps + 1])
+
+    def step_of(self, ticks: np.ndarray) -> np.ndarray:
+        """-1 outside the study period."""
+        step = np.searchsorted(self.edges, ticks, side="right") - 1
+        return np.where(step < self.steps, step, -1)
+
+    @cached_property
+    def days(self) -> np.ndarray:
+        return in_days(self.clock, self.edges)
+
+    @cached_property
+    def labels(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each step's first and last period, as the data or the unit would write them."""
+        return self._written(self.edges[:-1]), self._written(self.edges[1:] - self.grain)
+
+    def _written(self, ticks: np.ndarray) -> np.ndarray:
+        if self.clock.is_calendar and (self.unit in CODES or self.clock.unit != "week"):
+            code = CODES.get(self.unit, "M" if self.clock.unit == "month" else "D")
+            return np.datetime_as_string(self.clock.values(ticks), code).astype(object)
+        return np.array([self.clock.label(tick) for tick in ticks], object)
+
+
+def in_days(clock: Clock, ticks: np.ndarray) -> np.ndarray:
+    """The day, from 1970, on which each tick begins. Plain numbers count as days."""
+    if clock.unit not in CODES:
+        return ticks
+    since = ticks - 1970 * (clock.unit == "year")
+    return since.astype(f"datetime64[{CODES[clock.unit]}]").astype("datetime64[D]").astype(np.int64)
+
+
+def read_dates(table: Table, column: str, role: str) -> Periods:
+    """Each row's tick, to the day at the finest. `known` is false for blank cells."""
+    position, distinct = pd.factorize(table.column(column, role), use_na_sentinel=False)
+    values = pd.Series(distinct)
+    filled = (as_text(values) != "").to_numpy()
+    if not filled.any():
+        raise InputError(f"Column '{column}' is empty. Choose a column of dates.", role)
+    found = read_periods(values[filled].reset_index(drop=True), f"Column '{column}'")
+    ticks, unread = np.zeros(len(values), np.int64), np.zeros(len(values), np.bool_)
+    ticks[filled], unread[filled] = found.ticks, ~found.known | (found.ticks % 1 != 0)
+    remedy = "Write it like the other rows, such as 2024-03-31, or clear it."
+    table.refuse(unread[position], column, role, "is not a date or period", remedy)
+    if found.clock.unit == "second":
+        return Periods(Clock("day"), ticks[position] // 86_400, filled[position], found.notice)
+    return Periods(found.clock, ticks[position], filled[position], found.notice)
+
+
+def timeline_of(dates: Periods, settings: ScanSettings) -> Timeline:
+    """A purely spatial scan gets a single step."""
+    clock, ticks = dates.clock, np.unique(dates.ticks[dates.known])
+    grain, unit = _grain(clock, ticks, settings.time_unit)
+    first, last = _ends(clock, ticks, grain, settings)
+    span = f"The study period, {clock.label(first)} to {clock.label(last)},"
+    remedy = "Correct any stray date, set the study period, or choose longer steps."
+    if (last - first) // grain >= MAX_TICKS:
+        raise InputError(f"{span} is too long. {remedy}", "start")
+    if not settings.timed:
+        return Timeline(clock, np.array([first, last + grain]), grain, unit, 1)
+
+    starts, every = np.arange(first, last + 1, grain), settings.time_step
+    wanted = settings.time_unit or unit
+    if (unit, wanted) == ("day", "week"):
+        every *= 7
+    elif wanted != unit:
+        middles = clock.values(starts + 3 * (unit == "week")).astype(f"datetime64[{CODES[wanted]}]")
+        starts = starts[np.unique(middles, return_index=True)[1]]
+    starts = starts[len(starts) % every :: every]  # counted back; a remainder joins the first
+    if not 2 <= len(starts) <= MAX_STEPS:
+        raise InputError(
+            f"{span} has {counted(len(starts), 'time step')}; a scan in time takes from 2 to "
+            f"{MAX_STEPS:,}. " + (remedy if len(starts) > 2 else "Choose shorter steps."),
+            "time_unit",
+        )
+    edges = np.array([first, *starts[1:], last + grain])
+    return Timeline(clock, edges, grain, wanted, settings.time_step)
+
+
+def _grain(clock: Clock, ticks: np.ndarray, wanted: str | None) -> tuple[int, str]:
+    """The ticks in one of the data's periods, and what that is called."""
+    common, unit = int(np.gcd.reduce(np.diff(ticks))) or 1, str(clock.unit)
+    if unit == "week" or (unit == "day" and common % 7 == 0 and wanted != "day"):
+        grain, unit = 7, "week"
+    elif clock.span:
+        grain, unit = clock.span + 1 if common > clock.span else 1, "period"
+    elif unit == "day" or wanted == unit or (len(ticks) < 3 and unit != "month"):
+        grain = 1
+    else:
+        names = {("month", 3): "quarter", ("month", 12): "year"}
+        grain, unit = common, names.get((unit, common), unit if common == 1 else "period")
+    unit = "step" if unit == "number" else unit
+    ranks = {name: at for at, name in enumerate(FINEST_FIRST)} | {"quarter": 2.5}
+    if wanted and ranks[wanted] < ranks.get(unit, len(ranks)):
+        raise InputError(
+            f"The dates are in {unit}s, which cannot be made into {wanted}s. Clear the time unit.",
+            "time_unit",
+        )
+    return grain, unit
+
+
+def _ends(clock: Clock, ticks: np.ndarray, grain: int, settings: ScanSettings) -> tuple[int, int]:
+    first, last = ticks[0], ticks[-1]
+    for role, bound in (("start", settings.start), ("end", settings.end)):
+        if bound:
+            clock.side(ticks, bound, role)  # its message gives an example from the data
+            reach = REACH // (100 if clock.unit == "month" else 10 if clock.unit == "week" else 1)
+            origin = ticks[0] if role == "start" else ticks[-1]
+            around = origin + grain * np.arange(-reach, reach)
+            side = clock.side(around, bound, role)
+            if side[0] >= 0 or side[-1] <= 0:
+                raise InputError(f"'{bound}' is too far from the dates in the table.", role)
+            first = around[side >= 0][0] if role == "start" else first
+            last = around[side <= 0][-1] if role == "end" else last
+    if not ((ticks >= first) & (ticks <= last)).any():
+        raise InputError(
+            f"No row falls in the study period: the dates run from {clock.label(ticks[0])} to "
+            f"{clock.label(ticks[-1])}. Change or clear its ends.",
+            "start" if settings.start else "end",
+        )
+    return int(first), int(last)
+
+
+def account_dates(
+    dates: Periods, step: np.ndarray, counts: np.ndarray, timeline: Timeline, noun: str
+) -> list[str]:
+    """What became of the rows without a step."""
+    notices = [dates.notice] if dates.notice else []
+    starts, ends = timeline.labels
+    outside = f"dated outside the study period, {starts[0]} to {ends[-1]}"
+    for rows, why in ((~dates.known, "without a date"), (dates.known & (step < 0), outside)):
+        if rows.any():
+            lost = np.nansum(counts[rows])
+            text = f"Left out {counted(int(rows.sum()), 'row')} {why} ({noun}: {lost:,.10g})."
+            notices.append(Caution(text) if lost else text)
+    used = np.unique(step[(step >= 0) & (counts > 0)])
+    if len(used) > 10 and (gaps := np.diff(used)).max() > max(timeline.steps / 3, 10):
+        before, after = used[gaps.argmax() :][:2]
+        notices.append(
+            Caution(
+                f"There are no {noun} between {ends[before]} and {starts[after]}. If a date is "
+                "mistyped, correct it or set the study period."
+            )
+        )
+    return notices
