@@ -39,6 +39,11 @@ ROTAVIRUS = (
     "Monthly notified cases, 2002-13. Robert Koch Institute, through the R package surveillance "
     "(GPL-2)."
 )
+OUTCOMES: dict[str, dict[str, Any]] = {
+    "stage": {"model": "ordinal", "category": "stage"},
+    "survival": {"model": "exponential", "follow_up": "survival_months", "event": "died"},
+    "size": {"model": "normal", "value": "size_mm", "log": True},
+}
 EXAMPLES = {
     "north_carolina": Example(
         "scan",
@@ -108,7 +113,43 @@ EXAMPLES = {
             "covariates": ["age"],
             "atlas": "us_counties",
         },
+        also={"scan": {"timing": "retrospective"}},
     ),
+    "synthetic_outbreaks": Example(
+        "scan",
+        "Synthetic daily surveillance, North Carolina",
+        "Invented daily cases, with an outbreak in early September and one under way at the end. "
+        "They describe no real disease.",
+        "synthetic_outbreaks.csv",
+        {
+            "model": "permutation",
+            "timing": "prospective",
+            "id": "fips",
+            "time": "date",
+            "cases": "synthetic_cases",
+            "atlas": "us_counties",
+            "max_duration": 14,
+        },
+    ),
+    "meningococci": Example(
+        "scan",
+        "Meningococcal finetypes, Germany",
+        "636 invasive cases of two finetypes, 2002-08. Meyer, Elias and Höhle (2012), through the "
+        "R package surveillance (GPL-2).",
+        "germany_meningococci.csv",
+        {"model": "multinomial", "x": "x_km", "y": "y_km", "category": "finetype", "time": "month"},
+    ),
+    **{
+        f"synthetic_{name}": Example(
+            "scan",
+            f"Synthetic cancer patients, {name}",
+            "1,500 invented patients, with later disease in one district; coordinates in km. They "
+            "describe no real people.",
+            "synthetic_patients.csv",
+            {"id": "synthetic_patient", "x": "x_km", "y": "y_km", **settings},
+        )
+        for name, settings in OUTCOMES.items()
+    },
     "chorley": Example(
         "global_tests",
         "Larynx cancer near an incinerator, Lancashire",

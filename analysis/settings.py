@@ -50,7 +50,9 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         return [
             name
             for name, needs in cls.applies.items()
-            if any(values.get(key, cls.model_fields[key].default) not in needs[key] for key in needs)
+            if any(
+                values.get(key, cls.model_fields[key].default) not in needs[key] for key in needs
+            )
         ]
 
     @classmethod

@@ -26,8 +26,20 @@ window.dash_clientside.controls = {
       scrollTo(0, 0); // to the preview of the new file
     }
     const settings = Object.fromEntries(given);
+    dash_clientside.controls.hideIdle(settings);
     dash_clientside.controls.remember(dataset.method, { sources: dataset.sources, settings, confirmed, shown });
     return confirmed ? "side stack confirmed" : "side stack";
+  },
+
+  // A style rule, as the fields themselves may not be in the document yet.
+  idle: document.head.appendChild(document.createElement("style")),
+  hideIdle(settings) {
+    const rule = Object.entries(settings)
+      .filter(([, value]) => typeof value === "string" && /^[a-z_]+$/.test(value))
+      .map(([name, value]) => `.field[data-when~="${name}"]:not([data-when~="${name}=${value}"]) { display: none; }`)
+      .join("");
+    const { idle } = dash_clientside.controls;
+    if (idle.textContent !== rule) idle.textContent = rule;
   },
 
   rememberView(method, names, section, ...values) {

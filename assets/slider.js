@@ -33,7 +33,27 @@ window.dash_clientside.slider = {
     slider.observer.observe(thumb, { attributeFilter: ["aria-valuenow"] });
     describe();
 
+    // Play from where the thumb is, or from the start, at the pace that figures can be drawn.
+    const play = holder.querySelector(".play");
+    const pause = () => {
+      holder.playing = void clearInterval(holder.playing);
+      if (play) play.textContent = "Play";
+    };
+    pause();
+    const last = stops.values.findLastIndex((value) => value !== null);
+    if (play) play.onclick = () => {
+      if (holder.playing) return pause();
+      let next = position() < last ? position() + 1 : 0;
+      play.textContent = "Pause";
+      holder.playing = setInterval(() => {
+        if (!holder.isConnected || next > last) return pause();
+        if (!document.querySelector("._dash-loading-callback")) dash_clientside.set_props(id, { value: next++ });
+      }, Math.min(700, Math.max(120, 12000 / last)));
+    };
+
+    slider.onkeydown = pause;
     slider.onpointerdown = () => {
+      pause();
       if (stops.costly) return; // each value would start a run
       let sent = position();
       const send = () => {

@@ -1,10 +1,17 @@
 // Files go straight to the upload route, so that neither Dash nor memory has to hold them.
 (() => {
-  function send(zone, file) {
+  function send(zone, files) {
+    // SaTScan's files belong together, and go as one form.
+    const { together } = zone.dataset;
+    const [file] = files;
+    const suffix = file.name.toLowerCase().replace(/.*\./, ".");
+    const form = together && (files.length > 1 || together.split(",").includes(suffix)) && new FormData();
+    if (form) for (const each of files) form.append("files", each);
+    const size = [...files].reduce((sum, each) => sum + each.size, 0);
     const problem = zone.querySelector(".problem");
     const progress = zone.querySelector(".upload-progress");
     zone.request?.abort();
-    problem.textContent = file.size > Number(zone.dataset.limit) ? zone.dataset.tooLarge : "";
+    problem.textContent = size > Number(zone.dataset.limit) ? zone.dataset.tooLarge : "";
     if (problem.textContent) return;
 
     const request = (zone.request = new XMLHttpRequest());
@@ -22,7 +29,7 @@
       }
     };
     progress.classList.add("active");
-    request.send(file);
+    request.send(form || file);
   }
 
   document.addEventListener("click", (event) => {
@@ -31,8 +38,9 @@
     if (event.target.closest(".upload-button")) {
       const input = Object.assign(document.createElement("input"), {
         type: "file",
-        accept: zone.dataset.accept,
-        onchange: () => input.files.length && send(zone, input.files[0]),
+        accept: [zone.dataset.accept, zone.dataset.together].filter(Boolean).join(),
+        multiple: Boolean(zone.dataset.together),
+        onchange: () => input.files.length && send(zone, input.files),
       });
       input.click();
     }
@@ -48,6 +56,6 @@
     const zone = event.target.closest(".upload");
     if (!zone || !event.dataTransfer.files.length) return;
     event.preventDefault();
-    send(zone, event.dataTransfer.files[0]);
+    send(zone, event.dataTransfer.files);
   });
 })();

@@ -14,11 +14,13 @@ from analysis.place.boundaries import Boundaries
 from analysis.reading.boundaries import list_layers, read_boundaries
 from analysis.reading.grid import list_sheets
 from analysis.reading.tables import Upload, read_table
+from analysis.satscan.bundle import Bundle
+from analysis.satscan.read import SatscanFiles, read_satscan
 from backend import uploads
 from backend.storage import replacing
 from backend.uploads import StoredFile
 
-EXTRAS = ("neighbours", "sites", "standard")
+EXTRAS = ("neighbours", "sites", "standard", "centres")
 """The files that change no column's role, and so can go with an example too."""
 KINDS = dict.fromkeys(("data", "population", *EXTRAS), "table")
 KINDS["boundaries"] = "boundaries"
@@ -36,22 +38,36 @@ Sources = Mapping[str, Source]
 
 def load(owner: str, sources: Sources) -> dict[str, Any]:
     """The tables of an analysis, by the keys that `analysis.run` takes."""
-    if "data" in sources and sources["data"].id in EXAMPLES:
-        others = {key: read(owner, key, sources[key]) for key in sources if key != "data"}
-        return _example(sources["data"].id) | others
-    return {key: read(owner, key, source) for key, source in sources.items()}
+    tables: dict[str, Any] = {}
+    for key, source in sorted(sources.items(), key=lambda pair: pair[0] != "data"):
+        if key == "data" and source.id in EXAMPLES:
+            tables |= _example(source.id)
+        else:
+            found = read(owner, key, source)
+            tables |= found.tables if isinstance(found, SatscanFiles) else {key: found}
+    return tables
 
 
-def read(owner: str, key: str, source: Source) -> Upload | Boundaries:
+def read(owner: str, key: str, source: Source) -> Upload | Boundaries | SatscanFiles:
     file = find(owner, key, source)
     with _concerning(key):
+        if key == "data" and is_bundle(owner, source):
+            return _read_bundle(file, source.choices.get("analysis"))
         return _read(file, tuple(sorted(source.choices.items())))
 
 
+def is_bundle(owner: str, source: Source) -> bool:
+    """Whether a source of the key `data` is the files of a SaTScan analysis."""
+    file = uploads.owned(owner).get(source.id)
+    return file is not None and file.kind == "table" and file.path.suffix == ".zip"
+
+
 def parts(owner: str, key: str, source: Source) -> list[str]:
-    """The sheets or layers to choose from; none if the file cannot be opened."""
+    """The sheets, layers or analyses to choose from; none if the file cannot be opened."""
     try:
         file = find(owner, key, source)
+        if is_bundle(owner, source):
+            return Bundle.of(file.path).parameter_files()
         return list_sheets(file.path) if file.kind == "table" else list_layers(file.path)
     except InputError:
         return []
@@ -74,6 +90,7 @@ def title(owner: str, sources: Sources) -> str:
 def forget() -> None:
     """Drop this worker's copies of what was read."""
     _read.cache_clear()
+    _read_bundle.cache_clear()
 
 
 @contextmanager
@@ -88,6 +105,11 @@ def _concerning(key: str) -> Iterator[None]:
 @lru_cache
 def _example(name: str) -> dict[str, object]:
     return EXAMPLES[name].data()
+
+
+@lru_cache(maxsize=2)
+def _read_bundle(file: StoredFile, analysis: str | None) -> SatscanFiles:
+    return read_satscan(file.path, analysis)
 
 
 @lru_cache(maxsize=8)

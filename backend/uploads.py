@@ -1,7 +1,10 @@
 """Uploaded files. Each belongs to one workspace and never changes."""
 
 import shutil
+import tempfile
 import time
+import zipfile
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import IO
@@ -12,7 +15,7 @@ from analysis.reading.grid import SHEET_SUFFIXES, TEXT_SUFFIXES
 from backend.config import folder
 from backend.storage import database, new_id, replacing
 
-SUFFIXES = {"table": TEXT_SUFFIXES + SHEET_SUFFIXES, "boundaries": BOUNDARY_SUFFIXES}
+SUFFIXES = {"table": (*TEXT_SUFFIXES, *SHEET_SUFFIXES, ".zip"), "boundaries": BOUNDARY_SUFFIXES}
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,22 @@ def store(owner: str, kind: str, name: str, stream: IO[bytes]) -> StoredFile:
         shutil.rmtree(file.path.parent)
         raise
     return file
+
+
+def store_together(owner: str, streams: Mapping[str, IO[bytes]]) -> StoredFile:
+    """SaTScan's files, by name, as one zip that is named after the parameter file."""
+    paths = {PureWindowsPath(name): stream for name, stream in streams.items()}
+    if not (first := next((path for path in paths if path.suffix.lower() == ".prm"), None)):
+        raise InputError(
+            "Choose one table, or all the files of a SaTScan analysis at once, with its .prm file."
+        )
+    with tempfile.TemporaryFile(dir=folder("uploads")) as packed:
+        with zipfile.ZipFile(packed, "w") as archive:
+            for path, stream in paths.items():
+                with archive.open(path.name, "w") as member:
+                    shutil.copyfileobj(stream, member, 1 << 20)
+        packed.seek(0)
+        return store(owner, "table", f"{first.stem}.zip", packed)
 
 
 def owned(owner: str) -> dict[str, StoredFile]:

@@ -69,7 +69,12 @@ def configure(server: Flask, script_hashes: Callable[[], Iterable[str]]) -> None
 def _upload(kind: str) -> ResponseReturnValue:
     request.max_content_length = MAX_FILE_BYTES
     try:
-        file = uploads.store(current_owner(), kind, request.args.get("name", ""), request.stream)
+        if kind == "table" and request.mimetype == "multipart/form-data":
+            parts = {part.filename or "": part.stream for part in request.files.getlist("files")}
+            file = uploads.store_together(current_owner(), parts)
+        else:
+            name = request.args.get("name", "")
+            file = uploads.store(current_owner(), kind, name, request.stream)
     except InputError as error:
         return {"error": error.message}, 415
     except RequestEntityTooLarge:

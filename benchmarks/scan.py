@@ -1,4 +1,4 @@
-"""Time the scan beside a plain NumPy version and, given its path, SaTScan.
+"""Time the scan beside SaTScan, given its path. That reads the files that we export.
 
     python -m benchmarks.scan [--satscan PROGRAM] [--workloads FOLDER] [--only TEXT]
 
@@ -6,119 +6,111 @@ Times are CPU seconds over all threads, warm, from a table in memory to the resu
 """
 
 import argparse
+import io
 import multiprocessing
+import re
 import resource
 import subprocess
 import tempfile
 import time
+import zipfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.special import xlogy
 
 import analysis
+from analysis.scan.guess import guess_scan
 from benchmarks.inputs import synthetic_table
+from tests.scan.simulated import simulated
 
-REPLICATES = 999
 WORKLOADS = {
-    "scan_poisson_245.csv": 0.5,
-    "scan_poisson_3100_100k.csv": 0.5,
-    "scan_poisson_3100_5k.csv": 0.5,
-    "scan_bernoulli_10000.csv": 0.5,
-    "scan_poisson_30000.csv": 0.1,
+    "scan_poisson_245.csv": {},
+    "scan_poisson_3100_100k.csv": {},
+    "scan_poisson_3100_5k.csv": {},
+    "scan_bernoulli_10000.csv": {},
+    "scan_poisson_30000.csv": {"max_share": 0.1},
+    "scan_normal_2000.csv": {},
+    "scan_ordinal_2000.csv": {},
+    "scan_spacetime_245x10.csv": {"timing": "retrospective"},
+    "scan_permutation_200x365.csv": {"timing": "prospective", "max_duration": 7},
+}
+GENERATED = {
+    "multinomial, 500 places": ("multinomial", {"areas": 500, "people": 3000}, {}),
+    "exponential, 1,500 places, either": (
+        "exponential",
+        {"areas": 1500, "people": 3000, "effect": 0.3},
+        {"direction": "both"},
+    ),
+    "weighted normal, 1,500 places": ("weighted", {"areas": 1500, "people": 3000}, {}),
+    "ellipses, 300 areas": ("poisson", {"areas": 300, "people": 20_000}, {"shape": "ellipse"}),
+    "Bernoulli, 150 areas, 24 days": ("bernoulli", {"areas": 150, "steps": 24, "people": 9000}, {}),
+    "normal, 100 places, 12 days": ("normal", {"areas": 100, "steps": 12, "people": 2000}, {}),
+    "permutation, 300 areas, 120 days, retrospective": (
+        "permutation",
+        {"areas": 300, "steps": 120, "people": 4000, "effect": 0.3},
+        {"max_duration": 14, "max_radius": 12},
+    ),
+    "periods alone, 730 days": (
+        "poisson",
+        {"areas": 3, "steps": 730, "people": 20_000},
+        {"timing": "temporal"},
+    ),
 }
 
 
 def jobs(folder: Path):
-    """(name, table, largest share, direction)."""
-    for name, share in WORKLOADS.items():
+    """(name, tables, settings)."""
+    for name, settings in WORKLOADS.items():
         if (folder / name).exists():
-            yield name, pd.read_csv(folder / name), share, "high"
-    yield "synthetic: 800 areas, 60 cases, low", synthetic_table(800, 60), 0.5, "low"
-    trend = synthetic_table(5000, 2_000_000, gradient=0.5)
-    yield "synthetic: 5,000 areas, 2M cases, trend, both", trend, 0.5, "both"
-    yield "synthetic: 4,000 people, both", synthetic_table(4000, 300, people=True), 0.5, "both"
+            table = pd.read_csv(folder / name)
+            yield name, table, guess_scan(table) | settings
+    for name, table, direction in (
+        ("800 areas, 60 cases, low", synthetic_table(800, 60), "low"),
+        ("5,000 areas, 2M cases, trend", synthetic_table(5000, 2_000_000, gradient=0.5), "both"),
+        ("4,000 people, either", synthetic_table(4000, 300, people=True), "both"),
+    ):
+        yield f"generated: {name}", table, guess_scan(table) | {"direction": direction}
+    for name, (kind, design, more) in GENERATED.items():
+        table, settings = simulated(kind, 11, **design)
+        yield f"generated: {name}", table, settings | more
+    if (york := folder.parent / "reference" / "areas" / "new_york_leukaemia").exists():
+        tables = {"data": "areas.csv", "neighbours": "neighbours.csv"}
+        tables = {key: analysis.read_table(york / name).data for key, name in tables.items()}
+        roles = {name: name for name in ("id", "x", "y", "cases", "population")}
+        for nearest in (15, 30):
+            yield (
+                f"flexible, k = {nearest}",
+                tables,
+                roles | {"shape": "flexible", "nearest": nearest},
+            )
 
 
-def ours(table, share, direction):
-    """CPU and wall seconds (medians), peak MB and the best score. Runs in a fresh process."""
-    at_risk = {"population": "population"}
-    if "controls" in table:
-        at_risk = {"controls": "controls", "model": "bernoulli"}
-    settings = {"id": "id", "x": "x", "y": "y", "cases": "cases", **at_risk}
+def ours(tables, settings):
+    """CPU and wall seconds (medians), peak MB, the best score, and SaTScan's files."""
     times = []
     for _ in range(4):
         cpu, wall = time.process_time(), time.perf_counter()
-        result = analysis.run("scan", table, **settings, max_share=share, direction=direction)
+        result = analysis.run("scan", tables, **settings)
+        top = result.tables["clusters"].iloc[0]
         times.append((time.process_time() - cpu, time.perf_counter() - wall))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return *np.median(times[1:], axis=0), peak, result.tables["clusters"]["llr"][0]
+    best = top.get("statistic", top["llr"])
+    return *np.median(times[1:], axis=0), peak, best, analysis.to_satscan(result)
 
 
-def plain_numpy(table, share, direction):
-    """CPU seconds of the obvious vectorised scan, scaled up from a sample of centres."""
-    rng, bernoulli = np.random.default_rng(1), "controls" in table
-    xy, total = table[["x", "y"]].to_numpy(), table["cases"].sum()
-    size = (table["cases"] + table["controls"] if bernoulli else table["population"]).to_numpy()
-    start = time.process_time()
-    if bernoulli:
-        maps = rng.multivariate_hypergeometric(size, total, REPLICATES, method="count")
-    else:
-        maps = rng.multinomial(total, size / size.sum(), REPLICATES)
-    maps, best = np.vstack([table["cases"], maps]).T.copy(), np.zeros(REPLICATES + 1)
-    drawing, centres = time.process_time() - start, rng.permutation(len(xy))[:40]
-    for centre in centres:
-        order = np.argsort(np.hypot(*(xy - xy[centre]).T))
-        n = np.cumsum(size[order])
-        n = n[n <= share * size.sum(), None]
-        c, e = np.cumsum(maps[order[: len(n)]], axis=0), total * n / size.sum()
-        cells = [(c, e), (total - c, total - e)]
-        if bernoulli:
-            cells += [(n - c, n - e), (size.sum() - n - total + c, size.sum() - n - total + e)]
-        llr = sum(xlogy(observed, observed / expected) for observed, expected in cells)
-        wanted = ((c > e) & (c >= 2) & (direction != "low")) | ((c < e) & (direction != "high"))
-        best = np.maximum(best, (llr * wanted).max(axis=0, initial=0))
-    return drawing + (time.process_time() - start - drawing) * len(xy) / len(centres)
-
-
-def satscan(program, table, share, direction):
+def satscan(program, files):
     """CPU seconds and the best score, on one core with no early stop."""
-    bernoulli = "controls" in table
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        files = {"CaseFile": ["id", "cases"], "CoordinatesFile": ["id", "x", "y"]}
-        if bernoulli:
-            files["ControlFile"] = ["id", "controls"]
-        else:
-            files["PopulationFile"] = ["id", "year", "population"]
-        for option, columns in files.items():
-            rows = table.assign(year=2000)[columns]
-            rows.to_csv(folder / option, sep=" ", header=False, index=False)
-        options = {option: folder / option for option in files} | {
-            "ResultsFile": folder / "out.txt",
-            "PrecisionCaseTimes": 0,
-            "StartDate": "2000/1/1",
-            "EndDate": "2000/12/31",
-            "CoordinatesType": 0,
-            "AnalysisType": 1,
-            "ModelType": int(bernoulli),
-            "ScanAreas": {"high": 1, "low": 2, "both": 3}[direction],
-            "MaxSpatialSizeInPopulationAtRisk": 100 * share,
-            "MonteCarloReps": REPLICATES,
-            "PValueReportType": 1,
-            "ReportGiniClusters": "n",
-            "NumberParallelProcesses": 1,
-            "LogRunToHistoryFile": "n",
-        }
-        arguments = [str(part) for key, value in options.items() for part in (f"--{key}", value)]
+    with tempfile.TemporaryDirectory() as folder:
+        zipfile.ZipFile(io.BytesIO(files)).extractall(folder)
+        options = ["scan.prm", "--NumberParallelProcesses", "1", "--LogRunToHistoryFile", "n"]
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        subprocess.run([program, *arguments], check=True, capture_output=True, cwd=folder)
+        subprocess.run([program, *options], check=True, capture_output=True, cwd=folder)
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        lines = (folder / "out.txt").read_text().splitlines()
-    llr = next(float(line.split(":")[1]) for line in lines if "Log likelihood ratio" in line)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, llr
+        text = (Path(folder) / "scan.txt").read_text()
+    found = re.search(r"Test statistic\.+: (\S+)", text) or re.search(r"ratio\.+: (\S+)", text)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, float(found[1])
 
 
 def main():
@@ -127,23 +119,22 @@ def main():
         "--satscan", type=lambda path: Path(path).resolve(), help="its batch program"
     )
     parser.add_argument("--workloads", type=Path, default=Path("../shared/workloads"))
-    parser.add_argument("--only", default="", help="run the inputs whose name holds this")
+    parser.add_argument("--only", default="", help="run the inputs whose name matches this")
     options = parser.parse_args()
-    print("| Input | CPU s | Wall s | Peak MB | NumPy s | Ratio | SaTScan s | Ratio |")
-    print("|---|--:|--:|--:|--:|--:|--:|--:|")
-    for name, *job in jobs(options.workloads):
-        if options.only not in name:
+    print("| Input | CPU s | Wall s | Peak MB | SaTScan s | Ratio |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for name, tables, settings in jobs(options.workloads):
+        if not re.search(options.only, name):
             continue
         with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as fresh:
-            cpu, wall, peak, llr = fresh.submit(ours, *job).result()
-        plain, peer = plain_numpy(*job), "not run | "
-        if options.satscan:
-            seconds, their_llr = satscan(options.satscan, *job)
+            cpu, wall, peak, llr, files = fresh.submit(ours, tables, settings).result()
+        peer = "not run | "
+        if options.satscan and settings.get("shape") != "flexible":
+            seconds, their_llr = satscan(options.satscan, files)
             if abs(their_llr - llr) > 1e-5 * llr:
                 raise SystemExit(f"{name}: the best scores differ, {llr} against {their_llr}")
             peer = f"{seconds:.3g} | {seconds / cpu:.1f}x"
-        figures = f"{cpu:.3g} | {wall:.3g} | {peak:.0f} | {plain:.1f} | {plain / cpu:.0f}x"
-        print(f"| {name} | {figures} | {peer} |", flush=True)
+        print(f"| {name} | {cpu:.3g} | {wall:.3g} | {peak:.0f} | {peer} |", flush=True)
 
 
 if __name__ == "__main__":

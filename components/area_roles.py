@@ -16,7 +16,9 @@ def guess_area_roles(opened: Opened) -> dict[str, Any]:
     return guess_roles(opened.tables["data"].data, apart.data if apart else None, opened.boundaries)
 
 
-def area_roles(opened: Opened, values: Mapping[str, Any]) -> list[Any]:
+def area_roles(
+    opened: Opened, values: Mapping[str, Any], model: type[AreaSettings] = AreaSettings
+) -> list[Any]:
     """Roles that are filled in stand in plain view; the rest fold away."""
     own = list(opened.tables["data"].data.columns)
     apart = list(opened.tables["population"].data.columns) if "population" in opened.tables else []
@@ -41,7 +43,7 @@ def area_roles(opened: Opened, values: Mapping[str, Any]) -> list[Any]:
     if not shown & {"expected", "controls"}:
         shown.add("population")
     fields = {
-        name: controls.setting(AreaSettings, name, values, controls.select, columns)
+        name: controls.setting(model, name, values, controls.select, columns)
         for name, columns in choices.items()
     }
     others = [widget for name, widget in fields.items() if name not in shown]

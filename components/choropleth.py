@@ -36,18 +36,20 @@ class Classes:
         )
 
     @classmethod
-    def of_ratios(cls, title: str, ratios: np.ndarray, left_out: np.ndarray) -> Self:
-        """Classes around 1: the narrowest set whose inner classes hold most areas."""
-        breaks = ratio_breaks(ratios)
+    def of_ratios(
+        cls, title: str, ratios: np.ndarray, left_out: np.ndarray, like: np.ndarray | None = None
+    ) -> Self:
+        """Classes around 1: the narrowest set whose inner classes hold most areas, or of `like`."""
+        breaks = ratio_breaks(ratios if like is None else like)
         inner = [f"{a:g}–{b:g}" for a, b in zip(breaks, breaks[1:], strict=False)]
         labels = [f"Under {breaks[0]:g}", *inner, f"{breaks[-1]:g} or more"]
         index = np.where(np.isnan(ratios), len(labels) + ~left_out, np.digitize(ratios, breaks))
         return cls(title, index, [*zip(labels, DIVERGING, strict=True), LEFT_OUT, NO_DATA])
 
     @classmethod
-    def around_zero(cls, title: str, values: np.ndarray) -> Self:
-        """Classes of equal width, the middle one centred on zero."""
-        step = float(f"{np.nanmax(np.abs(values)) / 7:.1g}") or 1
+    def around_zero(cls, title: str, values: np.ndarray, reach: float | None = None) -> Self:
+        """Classes of equal width, the middle one centred on zero, out to about `reach`."""
+        step = float(f"{(np.nanmax(np.abs(values)) if reach is None else reach) / 7:.1g}") or 1
         breaks = [step * odd for odd in (-5, -3, -1, 1, 3, 5)]
         edges = [amount(each) for each in breaks]
         inner = [f"{a} to {b}" for a, b in zip(edges, edges[1:], strict=False)]

@@ -20,7 +20,17 @@ Spec = Mapping[str, Any]
 def specs(model: type[Settings]) -> dict[str, Spec]:
     """Each field's JSON schema, with the bounds of optional fields brought to the top."""
     fields = model.model_json_schema()["properties"]
-    return {name: spec | spec.get("anyOf", [{}])[0] for name, spec in fields.items()}
+    found = {name: spec | spec.get("anyOf", [{}])[0] for name, spec in fields.items()}
+    for spec in found.values():
+        if spec["type"] == "boolean":
+            spec["options"] = [["false", "No"], ["true", "Yes"]]
+    return found
+
+
+def shown(spec: Spec, values: Mapping[str, Any], name: str) -> Any:
+    """What a field's widget holds: its value in `values`, or its default."""
+    value = values.get(name, spec.get("default"))
+    return str(value).lower() if isinstance(value, bool) else value
 
 
 def given(entries: Sequence[Mapping[str, Any]], key: str = "setting") -> dict[str, Any]:
@@ -42,10 +52,16 @@ def attributes(**values: Any) -> dict[str, Any]:
     return {name.replace("_", "-"): value for name, value in values.items()}
 
 
-def field(name: str, *children: Component) -> html.Div:
-    """A control, and below it any error whose `control` is `name`."""
+def field(name: str, *children: Component, when: Any = None) -> html.Div:
+    """A control, and below it any error whose `control` is `name`.
+
+    It is hidden unless the settings named in `when` each have one of the values given there.
+    """
     problem = html.Div(className="problem")
-    return html.Div([*children, problem], className="field", **attributes(data_field=name))
+    marks = attributes(data_field=name)
+    if when:
+        marks["data-when"] = " ".join([*when, *(f"{k}={each}" for k in when for each in when[k])])
+    return html.Div([*children, problem], className="field", **marks)
 
 
 def fold(title: str, children: Sequence[Any], **options: Any) -> html.Details:
@@ -138,8 +154,8 @@ def setting(
 ) -> html.Div:
     """The field `name` of `model` as `widget`, showing its value in `values` or its default."""
     spec = specs(model)[name]
-    value = values.get(name, spec.get("default"))
-    return field(name, widget(spec, value, *args, id={"setting": name}, **props))
+    control = widget(spec, shown(spec, values, name), *args, id={"setting": name}, **props)
+    return field(name, control, when=model.applies.get(name))
 
 
 def folded(

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 import shapely
+from scipy import sparse
 from scipy.spatial import KDTree
 
 from components.projection import choose_projection
@@ -88,16 +89,20 @@ class Drawing:
         nearest = KDTree(places).query(places, k=[2])[0]
         return min(DOT_MARGIN, float(np.median(nearest)) / 2)
 
+    @cached_property
+    def _edges_of(self) -> sparse.csr_array:
+        count = len(self.edges)
+        held = (np.ones(count, np.bool_), (self.sides[:, 0], np.arange(count)))
+        return sparse.csr_array(held, (len(self.ids), count))
+
     def outlines(self, groups: list[np.ndarray]) -> list[np.ndarray]:
         """For each group of features, the line around it, with NaN between its pieces."""
-        label = np.full(len(self.ids) + 1, -1)  # the last stands for "outside the map"
-        for number, members in enumerate(groups):
-            label[members] = number
-        own, across = label[self.sides].T
-        border = np.flatnonzero((own >= 0) & (own != across))
         outlines = []
-        for number, members in enumerate(groups):
-            edges = self.edges[border[own[border] == number]]
+        for members in map(np.unique, groups):
+            inside = np.zeros(len(self.ids) + 1, np.bool_)  # the last is "outside the map"
+            inside[members] = True
+            own = self._edges_of[members].indices
+            edges = self.edges[own[~inside[self.sides[own, 1]]]]
             if len(edges):
                 line = shapely.line_merge(shapely.multilinestrings(shapely.linestrings(edges)))
             else:  # dots: a hull, which unlike a circle is not centred on anyone's home

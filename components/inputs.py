@@ -66,7 +66,7 @@ class Form:
 def side(page: Page, title: str, state: PageState, form: Form) -> html.Aside:
     pickers: list[Any] = []
     for key, fold in {"data": "", **page.files}.items():
-        picker = upload.picker(key, state.sources, page.method)
+        picker = upload.picker(key, state.sources, page.method, page.satscan and key == "data")
         pickers.append(controls.fold(fold, [picker], open=key in state.sources) if fold else picker)
     return html.Aside(
         [
@@ -110,30 +110,28 @@ def _open_dataset(
     if {key: source.model_dump() for key, source in sources.items()} == before["sources"]:
         raise PreventUpdate
     # Corrections survive a change to the other files, but not a change of table.
-    same_table = sources["data"].id == before["sources"]["data"]["id"]
-    corrected, example = {}, EXAMPLES.get(sources["data"].id)
-    specs, own = controls.specs(page.settings), example.settings_on(page.method) if example else {}
-    for name, value in controls.current_settings().items():
-        if same_table and name in page.roles:
-            if (value or None) != (before["guessed"].get(name) or None):
-                corrected[name] = value
-        elif not same_table and name in (*page.per_table, *page.ahead):
-            fresh = own.get(name, specs[name].get("default"))
-            if value != fresh:
-                set_props(
-                    {"setting": name},
-                    {
-                        "value": fresh
-                        if fresh is not None
-                        else None
-                        if "options" in specs[name]
-                        else ""
-                    },
-                )
+    table = {"id": sources["data"].id, "analysis": sources["data"].choices.get("analysis")}
+    earlier = before["sources"]["data"]
+    same_table = table == {"id": earlier["id"], "analysis": earlier["choices"].get("analysis")}
+    example, current = EXAMPLES.get(sources["data"].id), controls.current_settings()
+    specs = controls.specs(page.settings)
+    corrected = {
+        name: value
+        for name, value in current.items()
+        if same_table
+        and name in page.roles
+        and (value or None) != (controls.shown(specs[name], before["guessed"], name) or None)
+    }
     now = {key: source.model_dump() for key, source in sources.items()}
     same_roles = all(now.get(key) == before["sources"].get(key) for key in SHARED_FILES)
     confirmed = example is not None or (was_confirmed and same_roles)
     form = Form.of(page, sources, corrected, confirmed=confirmed, guess=True)
+    guessed = form.dataset["guessed"]
+    for name in () if same_table else current.keys() - {*page.roles}:
+        fresh = controls.shown(specs[name], guessed, name)
+        if name in (*page.per_table, *page.ahead, *guessed) and current[name] != fresh:
+            blank = None if "options" in specs[name] else ""
+            set_props({"setting": name}, {"value": blank if fresh is None else fresh})
     return form.children, form.dataset, confirmed, form.preview
 
 
@@ -155,13 +153,16 @@ clientside_callback(
 )
 def _submit(dataset: Any, confirmed: bool, _settings: Any, _clicks: int, last: Any) -> Any:
     owner, page = current_owner(), Page.named(dataset["method"])
+    values = controls.current_settings()
+    idle = page.settings.idle(values)
+    values = {name: value for name, value in values.items() if name not in idle}
     try:
         if dataset["problem"]:
             outcome = dataset["problem"]
         elif not confirmed:
-            outcome = {"waiting": _to_confirm(page, controls.current_settings())}
+            outcome = {"waiting": _to_confirm(page, values)}
         else:
-            request = Request.of(page.method, dataset["sources"], controls.current_settings())
+            request = Request.of(page.method, dataset["sources"], values)
             return {"id": jobs.submit(owner, request)}
     except InputError as error:
         outcome = refused(error)
@@ -174,7 +175,7 @@ def _to_confirm(page: Page, values: Values) -> str:
     """The roles as they stand, in a line that asks the user to check them."""
     chosen = []
     for name in page.roles:
-        if value := values.get(name):
+        if (value := values.get(name)) and value != "false":
             spec = controls.specs(page.settings)[name]
             labels = dict(spec.get("options", ()))
             text = listed(value, 12) if isinstance(value, list) else labels.get(value, value)

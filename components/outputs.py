@@ -10,6 +10,7 @@ from dash import (
     State,
     callback,
     clientside_callback,
+    dcc,
     html,
     set_props,
 )
@@ -23,7 +24,7 @@ from components import sections, slider
 from components.page import Page
 from components.progress import shown_job, shown_result
 from components.sections import Updates, Writer
-from components.views import Map, Result, Section
+from components.views import Export, Grid, Map, Result, Section
 
 
 def connect(page: Page) -> None:
@@ -40,6 +41,8 @@ def connect(page: Page) -> None:
     _connect_maps(page)
     for section in _own_sections(page):
         _connect_download(page, section)
+        for export in section.exports:
+            _connect_export(page, section, export)
         for table in section.grids:
             if table.selects:
                 clientside_callback(
@@ -85,6 +88,7 @@ def _connect_run(page: Page) -> None:
         *((page.id(name), prop) for name in choices for prop in ("data", "value")),
         *(target for each in _own_sections(page) for target in sections.fixed_targets(page, each)),
         (page.id("method"), "children"),
+        *sections.tab_targets(page, page.views.sections),
     )
 
     @callback(
@@ -104,6 +108,7 @@ def _connect_run(page: Page) -> None:
         }
         for section in _own_sections(page):
             updates |= sections.draw_fixed(page, section, result, shown)
+        updates |= sections.show_tabs(page, page.views.sections, result)
         standing = dict(zip((*sliders, *choices), values, strict=True))
         return write(updates | _ranges(page, result, sources["data"].id, before, standing))
 
@@ -185,10 +190,12 @@ def _connect_live(page: Page) -> None:
                 (page.id("headline"), "children"): page.views.headline(result),
                 (page.id("finding"), "children"): page.views.finding(result),
                 (page.id("problem"), "children"): "",
-                (page.id(in_view, "wanted"), "data"): {"shown": shown, "live": live},
             }
+            if _suits(page, page.views.sections, in_view, result, "section"):
+                updates[page.id(in_view, "wanted"), "data"] = {"shown": shown, "live": live}
             for section, tab in zip(own, tabs, strict=True):
                 if section.name == in_view:
+                    _suits(page, section.grids, tab, result, section.name, "table")
                     updates |= sections.draw(page, section, result, shown, tab)
         except InputError as error:
             said = {
@@ -198,6 +205,16 @@ def _connect_live(page: Page) -> None:
             }
             updates = {(page.id(part), "children"): text for part, text in said.items()}
         return write(updates)
+
+
+def _suits(
+    page: Page, parts: Sequence[Section | Grid], in_view: str, result: Result, *tabs: str
+) -> bool:
+    """Whether the tab in view suits this run. If not, the first one is opened."""
+    suits = all(each.applies(result) for each in parts if each.name == in_view)
+    if not suits:
+        set_props(page.id(*tabs), {"value": parts[0].name})
+    return suits
 
 
 def _start_costly(page: Page, controls: Sequence[Any], asked: Sequence[Any]) -> None:
@@ -221,6 +238,19 @@ def _connect_download(page: Page, section: Section) -> None:
     )
     def download(_clicks: int, name: str, shown: str, *values: Any) -> Any:
         return sections.csv_file(shown_result(shown, _live_settings(page, values)), name)
+
+
+def _connect_export(page: Page, section: Section, export: Export) -> None:
+    @callback(
+        Output(page.id(section.name, "file"), "data", allow_duplicate=True),
+        Input(sections.export_id(page, export), "n_clicks"),
+        State("shown", "data"),
+        _live_controls(page, State),
+        prevent_initial_call=True,
+    )
+    def download(_clicks: int, shown: str, *values: Any) -> Any:
+        content = export.make(shown_result(shown, _live_settings(page, values)))
+        return dcc.send_bytes(content, export.file)
 
 
 def _connect_maps(page: Page) -> None:

@@ -29,7 +29,8 @@ class Page:
     without a new run, and `per_table` are cleared for a new table. `files` titles the folds
     of further files; one with no title stands in plain view. `widgets` replaces the usual
     widget of a section's choice, given its id and value. An upload follows the user between pages
-    that declare the same `shares`, with the roles of that class.
+    that declare the same `shares`, with the roles of that class. With `satscan`, the table may be
+    the files of a SaTScan analysis.
     """
 
     method: str
@@ -43,6 +44,7 @@ class Page:
     per_table: Sequence[str] = ()
     widgets: Mapping[str, Callable[[str, Any], Any]] = field(default_factory=dict)
     shares: type[Settings] | None = None
+    satscan: bool = False
 
     @classmethod
     def named(cls, method: str) -> "Page":

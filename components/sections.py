@@ -1,6 +1,6 @@
 """A section's figures and tables on the page, and the callback outputs that fill them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -13,7 +13,7 @@ from components.page import Page, PageState
 from components.progress import shown_result
 from components.slider import live_choice
 from components.tables import to_csv
-from components.views import Chart, Map, Mapped, Result, Section
+from components.views import Chart, Export, Grid, Map, Mapped, Result, Section, always
 
 Updates = dict[tuple[str, str], Any]
 """New values, by component id and property."""
@@ -46,9 +46,13 @@ def body(page: Page, section: Section, state: PageState) -> list[Any]:
         className="quiet download",
         **controls.attributes(aria_label="Download this table as CSV"),
     )
-    tabs = dmc.TabsList([dmc.TabsTab(each.title, value=each.name) for each in section.grids])
+    exports = [
+        html.Button(each.title, id=export_id(page, each), className="quiet")
+        for each in section.exports
+    ]
+    tabs = dmc.TabsList([tab(page, each, section.name, each.name) for each in section.grids])
     tables = dmc.Tabs(
-        [html.Div([tabs, download], className="card-head")]
+        [html.Div([tabs, *exports, download], className="card-head")]
         + [
             dmc.TabsPanel(grid(page.id(section.name, each.name), each), value=each.name)
             for each in section.grids
@@ -61,6 +65,27 @@ def body(page: Page, section: Section, state: PageState) -> list[Any]:
         html.Div(figures, className=f"figures {page.id(section.name)}"),
         html.Section([tables, dcc.Download(id=page.id(section.name, "file"))], className="card"),
     ]
+
+
+def export_id(page: Page, export: Export) -> str:
+    return page.id("export", export.file.replace(".", "-"))
+
+
+def tab(page: Page, part: Section | Grid, *name: str) -> dmc.TabsTab:
+    return dmc.TabsTab(part.title, value=part.name, id=page.id(*name, "tab"))
+
+
+def tab_targets(page: Page, parts: Sequence[Section | Grid], *within: str) -> list[tuple[str, str]]:
+    """What `show_tabs` writes to."""
+    optional = [each for each in parts if each.applies is not always]
+    return [(page.id(*within, each.name, "tab"), "display") for each in optional]
+
+
+def show_tabs(page: Page, parts: Sequence[Section | Grid], result: Result, *within: str) -> Updates:
+    return {
+        (page.id(*within, each.name, "tab"), "display"): "flex" if each.applies(result) else "none"
+        for each in parts
+    }
 
 
 def live_targets(page: Page, section: Section) -> Iterator[tuple[str, str]]:
@@ -77,11 +102,13 @@ def live_targets(page: Page, section: Section) -> Iterator[tuple[str, str]]:
 def draw(page: Page, section: Section, result: Result, shown: str, tab: str) -> Updates:
     """The section at the live settings. Of its tables, only the one in view or on the map."""
     updates = Updates()
+    if not section.applies(result):
+        return updates
     if section.sentence:
         updates[page.id(section.name, "sentence"), "children"] = section.sentence(result)
     wanted: set[str | None] = {tab}
     for each in section.figures:
-        if isinstance(each, Chart) and not each.fixed:
+        if isinstance(each, Chart) and not each.fixed and each.applies(result):
             updates[page.id(each.name), "figure"] = each.draw(result)
         elif isinstance(each, Map) and (drawn := laid_out(each.lay_out, shown)):
             updates[page.id(each.name), "figure"] = (
@@ -89,13 +116,16 @@ def draw(page: Page, section: Section, result: Result, shown: str, tab: str) -> 
             )
             wanted.add(each.linked)
     for table in section.grids:
-        if table.name in wanted:
+        if table.name in wanted and table.applies(result):
             updates[page.id(section.name, table.name), "rowData"] = table.rows(result, table.name)
     return updates
 
 
 def fixed_targets(page: Page, section: Section) -> Iterator[tuple[str, str]]:
     """What `draw_fixed` writes to."""
+    yield from tab_targets(page, section.grids, section.name)
+    for export in section.exports:
+        yield export_id(page, export), "hidden"
     for table in section.grids:
         yield page.id(section.name, table.name), "columnDefs"
     for each in section.figures:
@@ -104,16 +134,25 @@ def fixed_targets(page: Page, section: Section) -> Iterator[tuple[str, str]]:
             yield page.id(each.name, "card"), "hidden"
             if each.linked:
                 yield page.id(section.name, each.linked), "selectedRows"
-        elif each.fixed:
+            continue
+        if each.applies is not always:
+            yield page.id(each.name, "card"), "hidden"
+        if each.fixed:
             yield page.id(each.name), "figure"
 
 
 def draw_fixed(page: Page, section: Section, result: Result, shown: str) -> Updates:
     """What no live setting changes."""
+    if not section.applies(result):
+        return {}
     updates: Updates = {
         (page.id(section.name, table.name), "columnDefs"): table.columns(result, table.name)
         for table in section.grids
+        if table.applies(result)
     }
+    updates |= show_tabs(page, section.grids, result, section.name)
+    for export in section.exports:
+        updates[export_id(page, export), "hidden"] = not export.applies(result)
     for each in section.figures:
         if isinstance(each, Map):
             drawn = laid_out(each.lay_out, shown)
@@ -122,7 +161,9 @@ def draw_fixed(page: Page, section: Section, result: Result, shown: str) -> Upda
             updates[page.id(each.name, "card"), "hidden"] = drawn is None
             if each.linked:
                 updates[page.id(section.name, each.linked), "selectedRows"] = []
-        elif each.fixed:
+            continue
+        updates[page.id(each.name, "card"), "hidden"] = not each.applies(result)
+        if each.fixed and each.applies(result):
             updates[page.id(each.name), "figure"] = each.draw(result)
     return updates
 

@@ -15,9 +15,10 @@ from components.controls import Spec, attributes
 from components.views import Stops
 
 
-def live_slider(component_id: str, name: str, spec: Spec) -> html.Div:
+def live_slider(component_id: str, name: str, spec: Spec, playable: bool) -> html.Div:
     """A slider with one stop, until a callback gives it more."""
     readout = [html.Span(spec["title"], className="eyebrow"), html.Output()]
+    readout += [html.Button("Play", className="quiet play")] * playable
     return html.Div(
         [
             html.Div(readout, className="readout"),

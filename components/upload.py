@@ -16,6 +16,8 @@ from analysis.place.boundaries import Boundaries
 from analysis.reading.boundaries import LayerChoice
 from analysis.reading.limits import MAX_FILE_BYTES
 from analysis.reading.tables import Reading, Upload
+from analysis.satscan.bundle import SUFFIXES as SATSCAN_SUFFIXES
+from analysis.satscan.read import AnalysisChoice, SatscanFiles
 from analysis.table import as_text
 from backend import datasets, jobs, uploads
 from backend.datasets import EXTRAS, KINDS, Source, Sources
@@ -39,14 +41,21 @@ LABELS = {
         "Two columns of area ids, a row for each pair. In place of shared borders.",
     ),
     "sites": ("Sites", "A name and coordinates in each row. Rows with one name make a line."),
+    "centres": (
+        "Centres",
+        "Coordinates of the points to centre windows on, in place of the areas.",
+    ),
     "standard": ("Standard", "A column of age groups, and one of weights."),
 }
 
 
-def picker(key: str, sources: Sources, page: str) -> html.Div:
+def picker(key: str, sources: Sources, page: str, satscan: bool = False) -> html.Div:
     """A list of the workspace's files of one kind, with buttons to add and delete."""
     label, description = LABELS[key]
     options = _options(key, page)
+    together = ",".join(SATSCAN_SUFFIXES) if satscan else ""
+    if satscan:
+        description = "CSV, TSV or Excel; or SaTScan's files with their .prm, together or zipped."
     choose = dmc.Select(
         id={"picker": key},
         label=label,
@@ -85,6 +94,7 @@ def picker(key: str, sources: Sources, page: str) -> html.Div:
             data_key=key,
             data_url=dash.get_relative_path(f"/api/uploads/{KINDS[key]}"),
             data_accept=",".join(uploads.SUFFIXES[KINDS[key]]),
+            data_together=together,
             data_limit=MAX_FILE_BYTES,
             data_too_large=TOO_LARGE,
         ),
@@ -181,17 +191,22 @@ class Opened:
     tables: dict[str, Upload]
     boundaries: Boundaries | None
     error: InputError | None
+    settings: dict[str, Any]  # that came with the files
 
     @classmethod
     def of(cls, sources: Sources) -> "Opened":
         owner, read, error = current_owner(), dict[str, Any](), None
+        settings: dict[str, Any] = {}
         for key, source in sources.items():
             try:
                 read |= datasets.load(owner, {key: source})
+                if key == "data" and datasets.is_bundle(owner, source):
+                    files = datasets.read(owner, key, source)
+                    settings = files.settings if isinstance(files, SatscanFiles) else {}
             except InputError as unreadable:
                 error = error or unreadable
         boundaries = read.pop("boundaries", None)
-        return cls(read, boundaries, error)
+        return cls(read, boundaries, error, settings)
 
 
 def preview(opened: Opened) -> list[html.Div]:
@@ -216,7 +231,9 @@ def preview(opened: Opened) -> list[html.Div]:
 def reading_choices(key: str, source: Source) -> html.Details | None:
     """The choices that change how one file is read."""
     parts = datasets.parts(current_owner(), key, source)
-    fields: Mapping[str, Any] = controls.specs(LayerChoice if key == "boundaries" else Reading)
+    bundled = key == "data" and datasets.is_bundle(current_owner(), source)
+    kind = LayerChoice if key == "boundaries" else AnalysisChoice if bundled else Reading
+    fields: Mapping[str, Any] = controls.specs(kind)
     widgets = []
     for name, spec in fields.items():
         props: dict[str, Any] = {

@@ -10,6 +10,12 @@ from components.figures import Figure
 
 Result = Released[Any]
 Rows = list[dict[str, Any]]
+Applies = Callable[[Result], bool]
+"""Whether a part of a page suits a run. One that does not is hidden."""
+
+
+def always(_result: Result) -> bool:
+    return True
 
 
 def summary(result: Result, name: str) -> Any:
@@ -27,6 +33,7 @@ class Chart:
     note: str = ""
     size: Literal["half", "wide", "tall"] = "half"
     fixed: bool = False
+    applies: Applies = always
 
 
 class Mapped(Protocol):
@@ -68,6 +75,17 @@ class Grid:
     row_id: str | None = None
     empty: str = ""
     selects: str | None = None
+    applies: Applies = always
+
+
+@dataclass(frozen=True)
+class Export:
+    """A file to download, under the name `file`."""
+
+    title: str
+    file: str
+    make: Callable[[Result], bytes]
+    applies: Applies = always
 
 
 @dataclass(frozen=True)
@@ -84,6 +102,8 @@ class Section:
     sentence: Callable[[Result], str] | None = None
     choices: Sequence[str] = ()
     method: str | None = None
+    applies: Applies = always
+    exports: Sequence[Export] = ()
 
 
 @dataclass(frozen=True)
@@ -129,3 +149,4 @@ class Views:
     sliders: Sequence[str]
     stops: Callable[[Result], Mapping[str, Stops]]
     sections: Sequence[Section]
+    playable: Sequence[str] = ()  # the sliders that can run by themselves

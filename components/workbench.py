@@ -87,24 +87,27 @@ def _sliders(page: Page, state: PageState) -> html.Section:
         },
     }
     return html.Section(
-        [live_slider(page.id(name), name, specs[name]) for name in names]
+        [
+            live_slider(page.id(name), name, specs[name], name in page.views.playable)
+            for name in names
+        ]
         + [dcc.Store(id=page.id("stops"), data=stops)],
         className="card sliders" + " several" * (len(names) > 1),
     )
 
 
 def _sections(page: Page, state: PageState) -> dmc.Tabs:
-    titles = {section.name: section.title for section in page.views.sections}
-    children = [dmc.TabsList([dmc.TabsTab(titles[name], value=name) for name in titles])]
+    names = [section.name for section in page.views.sections]
+    children = [dmc.TabsList([sections.tab(page, each, each.name) for each in page.views.sections])]
     for section in page.views.sections:
         body = sections.body(page, section, state)
         if section.method:
             body = [follow_up.frame(page, section, body)]
         children.append(dmc.TabsPanel(html.Div(body, className="stack"), value=section.name))
     return dmc.Tabs(
-        children[len(titles) == 1 :],
+        children[len(names) == 1 :],
         id=page.id("section"),
-        value=state.section if state.section in titles else next(iter(titles)),
+        value=state.section if state.section in names else names[0],
         keepMountedMode="display-none",  # Dash loses updates to parts that are not yet mounted
         className="sections",
     )

@@ -287,6 +287,59 @@ def synthetic_iowa() -> None:
     table[table["fips"] != "19003"].to_csv(DATA / "synthetic_iowa.csv", index=False)
 
 
+def meningococci(surveillance: Path) -> None:
+    """Times are days since the start of 2002."""
+    events = rdata.read_rda(surveillance / "imdepi.RData")["imdepi"]["events"]
+    x, y = np.asarray(events.coords).round(1).T
+    days = pd.Timestamp("2002-01-01") + pd.to_timedelta(events.data["time"].to_numpy(), "D")
+    table = {"month": days.to_period("M"), "x_km": x, "y_km": y}
+    table["finetype"] = events.data["type"].to_numpy()
+    pd.DataFrame(table).to_csv(DATA / "germany_meningococci.csv", index=False)
+
+
+def synthetic_outbreaks() -> None:
+    """Invented daily cases with a weekly pattern, a past outbreak and one under way."""
+    rng = np.random.default_rng(2027)
+    births = pd.read_csv(DATA / "north_carolina_sids.csv", dtype={"fips": str})
+    counties = atlas("us_counties")
+    x, y = (
+        counties.shapes.set_axis(counties.attributes["fips"])
+        .loc[births["fips"], ["x", "y"]]
+        .T.values
+    )
+    days = pd.date_range("2025-06-01", "2025-09-28")
+    size = np.sqrt(births["births_1974_78"].to_numpy())
+    means = np.outer(35 * size / size.sum(), np.where(days.day_of_week < 5, 1.1, 0.75))
+    for lon, lat, first, risks in (
+        (-81.3, 35.7, 94, [3] * 5),
+        (-77.6, 35.3, 112, np.linspace(2, 4, 8)),
+    ):
+        near = np.hypot((x - lon) * 90, (y - lat) * 111) < 48
+        means[near, first : first + len(risks)] *= risks
+    cases = pd.DataFrame(rng.poisson(means), births["fips"], days.rename("date")).stack()
+    cases[cases > 0].rename("synthetic_cases").to_csv(DATA / "synthetic_outbreaks.csv")
+
+
+def synthetic_patients() -> None:
+    """Invented patients in and around towns. In one district, disease is found later."""
+    rng, count = np.random.default_rng(2027), 1500
+    towns = rng.uniform(5, [75, 45], (25, 2))
+    homes = towns[rng.integers(25, size=count)] + rng.normal(0, 4, (count, 2))
+    late = np.linalg.norm(homes - towns[3], axis=1) < 11
+    severity = rng.normal(size=count) + 0.6 * late
+    death, last_seen = rng.exponential(70 * np.exp(-severity)), rng.uniform(24, 96, count)
+    table = {
+        "synthetic_patient": [f"P{number:04}" for number in range(1, count + 1)],
+        "x_km": homes[:, 0].round(2),
+        "y_km": homes[:, 1].round(2),
+        "stage": np.array(["I", "II", "III", "IV"])[np.digitize(severity, [-0.4, 0.4, 1.2])],
+        "size_mm": (22 * np.exp(0.45 * severity + rng.normal(0, 0.2, count))).round(1),
+        "survival_months": np.ceil(np.minimum(death, last_seen)).astype(int),
+        "died": (death < last_seen).astype(int),
+    }
+    pd.DataFrame(table).to_csv(DATA / "synthetic_patients.csv", index=False)
+
+
 def synthetic_counties() -> None:
     """Invented populations and cases, with three planted clusters."""
     rng = np.random.default_rng(2027)
@@ -332,5 +385,8 @@ if __name__ == "__main__":
     synthetic_symptoms()
     chorley(folders.spatstat_data)
     synthetic_iowa()
+    meningococci(folders.surveillance)
+    synthetic_outbreaks()
+    synthetic_patients()
     synthetic_signals()
     synthetic_counties()

@@ -79,13 +79,6 @@ def guess_roles(
     return roles
 
 
-def guess_model(data: pd.DataFrame, roles: dict[str, Any]) -> str:
-    """Bernoulli for cases with controls, or for a row per person marked 1 or 0."""
-    alone = "cases" in roles and not {"population", "expected"} & {*roles}
-    people = "controls" in roles or (alone and data[roles["cases"]].dropna().isin([0, 1]).all())
-    return "bernoulli" if people else "poisson"
-
-
 def _is_fractional(values: pd.Series) -> bool:
     return pd.api.types.is_float_dtype(values) and bool((values % 1 > 0).any())
 

@@ -32,7 +32,7 @@ class Bundle:
             return cls(path, [each.name for each in path.parent.iterdir() if each.is_file()])
         if not zipfile.is_zipfile(path):
             raise InputError("Give SaTScan's .prm file with its data files, together or zipped.")
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(path) as archive:  # `check_file` has opened it once
             names = [name for name in archive.namelist() if not name.startswith("__MACOSX")]
         return cls(path, names)
 
@@ -44,7 +44,9 @@ class Bundle:
     def parameter_file(self, chosen: str | None) -> str:
         found = [name for name in self.parameter_files() if chosen in (None, name)]
         if len(found) > 1:
-            raise InputError(f"There are several analyses: {listed(found)}. Choose one.", "analysis")
+            raise InputError(
+                f"There are several analyses: {listed(found)}. Choose one.", "analysis"
+            )
         if not found:
             raise InputError(
                 f"There is no .prm file among {listed(self.names) or 'the files'}. Only that says "
@@ -55,7 +57,9 @@ class Bundle:
     def find(self, written: str, beside: str) -> str:
         """The file that the parameter file `beside` means by `written`."""
         wanted = PureWindowsPath(written).name
-        found = [name for name in self.names if PureWindowsPath(name).name.lower() == wanted.lower()]
+        found = [
+            name for name in self.names if PureWindowsPath(name).name.lower() == wanted.lower()
+        ]
         folder = PureWindowsPath(beside).parent
         found = [name for name in found if PureWindowsPath(name).parent == folder] or found
         found = [name for name in found if name.endswith(wanted)] or found

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from analysis.errors import InputError, shortened
 from analysis.satscan.options import Options
 from analysis.table import Table
 
-CODES = {"year": "Y", "month": "M", "day": "D", "generic": "D"}
+CODES: dict[str, Any] = {"year": "Y", "month": "M", "day": "D", "generic": "D"}
 CENSUS = {"Y": "-07-01", "M": "-15", "D": ""}
 
 
@@ -30,7 +30,8 @@ class Calendar:
             if (date := _parse(text := options.text(key), generic, (1900, 1999))) is None:
                 raise InputError(f"{key} in '{options.name}' is '{shortened(text)}', not a date.")
             ends.append(date)
-        last = (ends[1] + np.timedelta64(1, np.datetime_data(ends[1].dtype)[0])).astype("M8[D]")
+        precision: Any = np.datetime_data(ends[1].dtype)[0]
+        last = (ends[1] + np.timedelta64(1, precision)).astype("M8[D]")
         return cls(ends[0].astype("M8[D]"), last - np.timedelta64(1, "D"), generic)
 
     def length(self, unit: str) -> int:
@@ -58,7 +59,9 @@ class Calendar:
             texts = [self.written(date, unit or "generic") for date in dates]
         else:
             mixed = len(set(codes)) > 1
-            texts = [str(date) + CENSUS[code] * mixed for date, code in zip(dates, codes, strict=True)]
+            texts = [
+                str(date) + CENSUS[code] * mixed for date, code in zip(dates, codes, strict=True)
+            ]
         return pd.Series(pd.array(texts, dtype=str).take(position))
 
 

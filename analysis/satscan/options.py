@@ -28,6 +28,12 @@ ALWAYS = {
 """Options that we have at one value only."""
 WITH_TIME = {"MinimumTemporalClusterSize": "1"}
 ONLY_WITH_TIME = ("IncludePurelyTemporal", "IncludePurelySpatial", "SpatialAdjustmentType")
+READ_WITH_THE_DATA = (
+    *("CaseFile", "ControlFile", "PopulationFile", "CoordinatesFile", "GridFile", "UseGridFile"),
+    *("CoordinatesType", "PrecisionCaseTimes", "StartDate", "EndDate", "StudyPeriodCheckType"),
+    *("TimeAggregationUnits", "TimeAggregationLength", "MaxTemporalSize"),
+    *("MaxTemporalSizeInterpretation", "GeographicalCoordinatesCheckType"),
+)
 WITHOUT_EFFECT = re.compile(
     # Output, run options, and the details of features that a switch of their own turns on.
     r"(output|mostlikely|census|includerelative|savesim|launch|compress|threshold|temporalgraph"
@@ -38,7 +44,7 @@ WITHOUT_EFFECT = re.compile(
     r"|pvalue|earlytermination|earlysimulation|random|multipledatasets|dataset\d+-name|oliveira"
     r"|calculateoliveira|numbootstrap|gini|reportgini|reportgumbel|reportclusterrank"
     r"|spatialmaxima|includeclusterlocations|maxspatialsizeinmaxcircle|maxsizeinmaxcircle"
-    r"|numberofellipses|.*filename$|(maxcirclepopulation|multiplelocations)file$).*"
+    r"|reporthierarchical|numberofellipses|.*filename$|(maxcirclepopulation|multiplelocations)file$).*"
 )
 
 
@@ -145,13 +151,10 @@ def search_settings(options: Options) -> dict[str, Any]:
     spatial = _spatial(options)
     if not timing.startswith("temporal"):
         settings |= spatial
-        fixed |= {"ReportHierarchicalClusters": "y"} | (ELLIPSES if "penalty" in spatial else {})
-    read_later = ("CaseFile", "ControlFile", "PopulationFile", "CoordinatesFile", "GridFile")
-    read_later += ("UseGridFile", "CoordinatesType", "PrecisionCaseTimes", "StartDate", "EndDate")
-    read_later += ("TimeAggregationUnits", "TimeAggregationLength", "MaxTemporalSize")
-    read_later += ("MaxTemporalSizeInterpretation", "StudyPeriodCheckType")
-    read_later += ("GeographicalCoordinatesCheckType", "ReportHierarchicalClusters")
-    options.used.update(key.lower() for key in (*read_later, *ALWAYS, *WITH_TIME, *ELLIPSES))
+        fixed |= ELLIPSES if "penalty" in spatial else {}
+    options.used.update(
+        key.lower() for key in (*READ_WITH_THE_DATA, *ALWAYS, *WITH_TIME, *ELLIPSES)
+    )
     options.refuse_others(fixed)
     return settings
 

@@ -108,7 +108,9 @@ class _Reader:
         table = self.bundle.table(name, columns)
         for column in numbers:
             table.data[column] = table.numbers(column, "file")
-            table.refuse(table.data[column].isna(), column, "file", "is not a number", "Correct it.")
+            table.refuse(
+                table.data[column].isna(), column, "file", "is not a number", "Correct it."
+            )
         self.notices.append(f"Read {counted(len(table.data), 'line')} of '{name}'.")
         return table
 
@@ -184,7 +186,11 @@ class _Reader:
         return rows[known]
 
     def _with_empty_rows(
-        self, cases: pd.DataFrame, places: pd.DataFrame, people: pd.DataFrame | None, unit: str | None
+        self,
+        cases: pd.DataFrame,
+        places: pd.DataFrame,
+        people: pd.DataFrame | None,
+        unit: str | None,
     ) -> pd.DataFrame:
         """Rows without cases for the other locations, and for the first two units of time."""
         ids = places["id"] if people is None else people["id"].drop_duplicates()
@@ -194,7 +200,9 @@ class _Reader:
             empty["controls"] = 0.0
         if unit:
             first = self.calendar.written(self.calendar.first, unit)
-            second = self.calendar.written(self.calendar.first, unit, self.calendar.length(unit) > 1)
+            second = self.calendar.written(
+                self.calendar.first, unit, self.calendar.length(unit) > 1
+            )
             empty["date"] = [first] * (len(others) - 1) + [second]
             cases = cases if self.unit else cases.assign(date=first)
         return pd.concat([cases, empty])

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 import pandas as pd
 
+from analysis.satscan.dates import CODES
 from analysis.satscan.options import DIRECTIONS, ELLIPSES, MODELS, PENALTIES, TIMINGS, UNITS
 from analysis.scan.models import rounded
 from analysis.scan.settings import ScanSettings
@@ -72,7 +73,7 @@ class _Time:
             self.first = self.last = steps["step"].to_numpy(str)
             self.days = np.ones(len(steps))
             return
-        self.length, code = each * result.settings.time_step, self.unit[0].upper()
+        self.length, code = each * result.settings.time_step, CODES[self.unit]
         time = steps["time"].to_numpy()
         starts = (time if time.dtype.kind == "M" else time - 1970).astype(f"M8[{code}]")
         edges = np.append(starts, starts[-1] + np.timedelta64(self.length, code)).astype("M8[D]")
@@ -145,9 +146,9 @@ def _coordinates(result: Scan, remarks: list[str]) -> dict[str, pd.DataFrame]:
         return {key: each[[*each.columns[:-2], "y", "x"]] for key, each in turned.items()}
     if result.tables["summary"].at[0, "unit"] == "km":
         remarks.append("Coordinates are km on a plane, as ellipses need.")
-        around = to_space(*areas[["x", "y"]].to_numpy().T, True)
+        around = to_space(areas["x"], areas["y"], True)
         for key, table in tables.items():
-            x, y, _ = flattened(to_space(*table[["x", "y"]].to_numpy().T, True), around).T
+            x, y, _ = flattened(to_space(table["x"], table["y"], True), around).T
             tables[key] = table.assign(x=x, y=y)
     return tables
 
@@ -166,7 +167,9 @@ def _options(
         return "y" if on else "n"
 
     settings = result.settings
-    radii = [each for each in (settings.report_radius, settings.max_report_radius) if each is not None]
+    radii = [
+        each for each in (settings.report_radius, settings.max_report_radius) if each is not None
+    ]
     radius = min(radii) if radii and min(radii) < (settings.max_radius or np.inf) else None
     share = min(settings.max_report_share or 1, settings.max_share)
     return {

@@ -27,10 +27,14 @@ CELLS_PER_ROUND = 2_000_000
 
 def compute(report: Report, settings: ScanSettings, runner: Runner) -> Arrays:
     problem = report.problem
-    radius = min(problem.radii[-1], np.inf if settings.report_radius is None else settings.report_radius)
+    radius = min(
+        problem.radii[-1], np.inf if settings.report_radius is None else settings.report_radius
+    )
     scores = [cluster.record["llr"] for cluster in report.selector.clusters(radius)]
     wanted = int((monte_carlo_p(scores, report.found.null_llr) <= settings.level).sum())
-    limits = Ladders(problem.shapes.circles.distance(np.array([radius])), problem.ladders.sizes[-1:])
+    limits = Ladders(
+        problem.shapes.circles.distance(np.array([radius])), problem.ladders.sizes[-1:]
+    )
     held = np.zeros(len(problem.places.points))
     samples = np.arange(settings.bootstraps if wanted else 0)
     rounds = -(-len(samples) * problem.model.sums.size // CELLS_PER_ROUND)

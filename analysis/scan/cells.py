@@ -75,7 +75,9 @@ class Cells:
                 "Correct it, or choose longer steps.",
                 "population",
             )
-        return replace(Model.of(settings.model, settings.direction, cases, size), periods=self.periods)
+        return replace(
+            Model.of(settings.model, settings.direction, cases, size), periods=self.periods
+        )
 
     def null_model(self, study: Study, model: Model) -> Model:
         """`model` with the way to draw its null maps."""

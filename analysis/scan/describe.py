@@ -131,7 +131,9 @@ class Described:
         table["p_gumbel"] = gumbel_p(statistic, self.of.null_llr)
         if timeline and settings.prospective:
             table["recurrence_interval"] = timeline.length / table["p_value"]
-        table["members"] = pd.Series([own["id"][each].tolist() for each in self.areas], dtype=object)
+        table["members"] = pd.Series(
+            [own["id"][each].tolist() for each in self.areas], dtype=object
+        )
         return pd.DataFrame(table | more)
 
     def features(self) -> pd.Series:
@@ -143,10 +145,11 @@ class Described:
         """The area at each cluster's centre or, with a grid of centres, nearest to it."""
         places, centres = self.of.problem.places, self.records["centre"]
         if places.grid is not None:
-            centres = [
+            nearest = [
                 held[np.linalg.norm(places.points[held] - places.grid[centre], axis=1).argmin()]
                 for centre, (_, held) in zip(centres, self.clusters, strict=True)
             ]
+            centres = np.array(nearest, np.int64)
         return places.first_area[centres]
 
     def _figures(self) -> dict[str, Any]:
@@ -169,5 +172,7 @@ class Described:
                 more = self.inside.medians()
             elif settings.model == "normal":
                 more = self.inside.means()
-        sides = self.categories[1] if settings.model in CATEGORIES else np.where(high, "high", "low")
+        sides = (
+            self.categories[1] if settings.model in CATEGORIES else np.where(high, "high", "low")
+        )
         return {"direction": sides, **figures, "population": population, **more}

@@ -44,7 +44,9 @@ class Spread:
         return replace(self, by_step=self.by_step @ sparse.diags_array(factors))
 
 
-def table_of(values: np.ndarray, rows: np.ndarray, columns: np.ndarray, *shape: int) -> sparse.csr_array:
+def table_of(
+    values: np.ndarray, rows: np.ndarray, columns: np.ndarray, *shape: int
+) -> sparse.csr_array:
     """Sums of `values` by row and column."""
     return sparse.coo_array((values, (rows, columns)), shape).tocsr()
 
@@ -172,7 +174,11 @@ def _censuses(
         timeline.steps,
     )
     when = listed(map(dates.clock.label, ticks), 4)
-    return date, shares, [f"The population is interpolated between its dates in '{column}': {when}."]
+    return (
+        date,
+        shares,
+        [f"The population is interpolated between its dates in '{column}': {when}."],
+    )
 
 
 def _refuse_uncounted(people: pd.DataFrame, counts: AreaCounts, at_risk: Amounts) -> None:

@@ -47,7 +47,9 @@ class Features:
         plane = xy * scale.clip(1e-3)
         first = int(np.floor(np.log10(np.ptp(plane, axis=0).max() / 100)))
         span = np.ptp(plane, axis=0).max()
-        for side in (digit * 10.0**power for power in count(first) for digit in (1, 1.5, 2, 3, 5, 7)):
+        for side in (
+            digit * 10.0**power for power in count(first) for digit in (1, 1.5, 2, 3, 5, 7)
+        ):
             if side < span / 60:
                 continue
             grid = np.floor(plane / side)

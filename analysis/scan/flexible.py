@@ -130,7 +130,7 @@ class _Sets(NamedTuple):
 
 
 def _bounds(model: Model, mid_p: float | None) -> np.ndarray:
-    """The fewest cases with P(X > c) + P(X = c) / 2 below `mid_p`; one more than the most, if low."""
+    """The fewest cases with P(X > c) + P(X = c) / 2 below `mid_p`, and the like for low sets."""
     if mid_p is None:
         return np.repeat([[-np.inf], [np.inf]], len(model.size), axis=1)
     rate = model.scoring.cases / model.scoring.size

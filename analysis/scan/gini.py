@@ -14,15 +14,18 @@ from analysis.scan.select import Cluster, Selector
 
 
 def by_size(selector: Selector, critical: float) -> tuple[pd.DataFrame, list[Cluster]]:
-    """The coefficient at each size, and the clusters of the smallest size at which it is highest."""
+    """The coefficient at each size, and the clusters of the first size where it is highest."""
     model, shares = selector.problem.model, selector.problem.shares
     chosen = [
-        list(takewhile(lambda c: c.record["llr"] > critical + TIE, selector.clusters(size_rung=rung)))
+        list(
+            takewhile(lambda c: c.record["llr"] > critical + TIE, selector.clusters(size_rung=rung))
+        )
         for rung in range(len(shares))
     ]
     coefficients = [
         gini(
-            np.array([model.sums[0, each.locations].sum() for each in clusters]) / model.scoring.cases,
+            np.array([model.sums[0, each.locations].sum() for each in clusters])
+            / model.scoring.cases,
             np.array([model.size[each.locations].sum() for each in clusters]) / model.scoring.size,
         )
         for clusters in chosen

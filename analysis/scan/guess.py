@@ -1,5 +1,6 @@
 """A first guess at the kind of data in a table and at its columns, for the user to confirm."""
 
+from collections.abc import Collection
 from typing import Any
 
 import pandas as pd
@@ -7,7 +8,7 @@ import pandas as pd
 from analysis.errors import InputError
 from analysis.place.boundaries import Boundaries
 from analysis.place.denominators import PERIOD_WORDS
-from analysis.place.guess import NUMERIC_ROLES, STRATA, guess_roles
+from analysis.place.guess import NUMERIC_ROLES, STRATA, guess_numeric, guess_roles
 from analysis.reading.cells import CODE_WORDS, words
 from analysis.scan.outcomes import MAX_CATEGORIES
 from analysis.scan.timeline import in_days, read_dates
@@ -15,6 +16,7 @@ from analysis.table import Table
 
 DATES = ["onset", "date", "datum", "fecha", "day", "week", "month", "year", *sorted(PERIOD_WORDS)]
 SURVIVAL = ["survival", "surv", "follow", "followup", "futime"]
+NOT_DATES = {"birth", "born", "dob", "person", "age", "years", *SURVIVAL}
 DURATIONS = ["time", "months", "days", "years", "weeks"]
 CENSORED = ["censored", "censor", "censoring", "cens", "alive"]
 EVENTS = ["event", "dead", "died", "death", "status"]
@@ -29,30 +31,29 @@ def guess_scan(
     data: pd.DataFrame, population: pd.DataFrame | None = None, boundaries: Boundaries | None = None
 ) -> dict[str, Any]:
     """Settings for `analysis.run("scan", ...)`."""
-    roles = guess_roles(data, population, boundaries)
+    dated, surveillance = _dates(data, guess_numeric(data).values())
+    data = data.drop(columns=list(dated.values()))
+    roles = guess_roles(data, population, boundaries) | dated
     if not {"population", "expected", "controls"} & {*roles}:
         outcome = _outcome(data)
         taken = [name for name in outcome.values() if name in data]
-        roles = guess_roles(data.drop(columns=taken), None, boundaries) if taken else roles
+        roles = guess_roles(data.drop(columns=taken), None, boundaries) | dated if taken else roles
         if not {*NUMERIC_ROLES["cases"]} & {*words(roles.get("cases", ""))}:
             spare = roles.pop("cases", None)  # the one column of numbers that has no other role
             if spare and not {*DATES, *STRATA} & {*words(spare)} and not outcome:
                 whole = data[spare].dropna().between(0, 100).all() and not (data[spare] % 1).any()
                 roles |= {"cases": spare} if whole else {"model": "normal", "value": spare}
         roles |= outcome
-    others = data.drop(columns=[name for name in roles.values() if isinstance(name, str) and name in data])
-    roles |= _dates(others)
-    timing = roles.pop("surveillance", {})
     if "model" in roles or {"population", "expected"} & {*roles}:
         return {"model": "poisson"} | roles
-    cases = roles.get("cases")
+    cases = roles.get("cases", "")
     marked = cases and data[cases].dropna().isin([0, 1]).all()
     if "controls" in roles or (marked and ("time" not in roles or "case" in words(cases))):
         return roles | {"model": "bernoulli"}
     if "time" not in roles:
         return roles | {"model": "poisson"}
     if {"id", "x", "lat"} & {*roles}:
-        return roles | {"model": "permutation", "timing": "retrospective"} | timing
+        return roles | {"model": "permutation", "timing": "retrospective"} | surveillance
     return roles | {"model": "poisson", "timing": "temporal"}
 
 
@@ -84,22 +85,24 @@ def _outcome(data: pd.DataFrame) -> dict[str, str]:
     return {}
 
 
-def _dates(data: pd.DataFrame) -> dict[str, Any]:
-    """The column of dates, and under "surveillance" the settings for a list of daily cases."""
+def _dates(data: pd.DataFrame, taken: Collection[str]) -> tuple[dict[str, str], dict[str, Any]]:
+    """The column of dates, and the settings for a list of daily cases."""
     for name in [*_headed(data, DATES), *data.select_dtypes("datetime")]:
-        if {"birth", "born", "person"} & {*words(name)} or data[name].nunique() < 3:
+        if name in taken or NOT_DATES & {*words(name)} or data[name].nunique() < 3:
             continue
         try:
             dates = read_dates(Table.of(data[[name]], "data"), name, "time")
         except InputError:  # it still gets its role, and then a message
             if {*DATES[:4]} & {*words(name)}:
-                return {"time": name}
+                return {"time": name}, {}
             continue
         days = in_days(dates.clock, dates.ticks[dates.known])
         span = int(days.max() - days.min()) + 1
+        if dates.clock.unit == "number" and words(name) == ["time"]:
+            continue  # more likely a time followed
         if dates.clock.unit != "day":
-            return {"time": name}
+            return {"time": name}, {}
         step = 7 if not ((days - days.min()) % 7).any() else 1
         longest = max(1, min(LONGEST_SIGNAL // step, span // step // 2))
-        return {"time": name, "surveillance": {"timing": "prospective", "max_duration": longest}}
-    return {}
+        return {"time": name}, {"timing": "prospective", "max_duration": longest}
+    return {}, {}

@@ -33,11 +33,16 @@ class Inside:
         )
         people = observed.sum(axis=1, keepdims=True)
         expected = people * totals / totals.sum()
-        pooled, sides = np.tile(np.arange(len(labels)), (len(people), 1)), ["different"] * len(people)
+        pooled, sides = (
+            np.tile(np.arange(len(labels)), (len(people), 1)),
+            ["different"] * len(people),
+        )
         for at in range(len(people) if direction else 0):
             sides[at], pooled[at] = _pools(observed[at], expected[at], totals, str(direction))
         together = pooled[:, :, None] == pooled[:, None, :]
-        sums = [(together * each[..., None, :]).sum(axis=2) for each in (observed, expected, totals)]
+        sums = [
+            (together * each[..., None, :]).sum(axis=2) for each in (observed, expected, totals)
+        ]
         first, last = together.argmax(axis=2), len(labels) - 1 - together[:, :, ::-1].argmax(axis=2)
         table = compared(*sums) | {"observed": observed, "expected": expected}
         table |= {

@@ -41,7 +41,9 @@ def _grow(context: Any, builder: Any, signature: Any, args: Any) -> tuple[Any, A
     dtype, (start, stop) = signature.args[0].dtype, args[2:4]
     lanes = ir.VectorType(context.get_value_type(dtype), LANES)
     kinds = {0: lanes, 1: context.get_value_type(signature.args[1].dtype), 4: lanes}
-    rows, order, stored = (_data(context, builder, signature, args, *kind) for kind in kinds.items())
+    rows, order, stored = (
+        _data(context, builder, signature, args, *kind) for kind in kinds.items()
+    )
     if isinstance(dtype, types.Integer):
         add, compare, ends = builder.add, builder.icmp_signed, (dtype.minval, dtype.maxval)
     else:

@@ -45,7 +45,7 @@ def _compute_borders(problem: Problem, settings: ScanSettings, runner: Runner) -
 
 def _finish_borders(problem: Problem, arrays: Arrays, live: bool) -> Reporter:
     report = _report(problem, arrays, live)
-    return partial(report.result, **borders.makers(report, arrays))
+    return partial(report.result, more=borders.makers(report, arrays))
 
 
 def _compute_replay(problem: Problem, settings: ScanSettings, runner: Runner) -> Arrays:
@@ -56,7 +56,7 @@ def _compute_replay(problem: Problem, settings: ScanSettings, runner: Runner) ->
 
 def _finish_replay(problem: Problem, arrays: Arrays, live: bool) -> Reporter:
     replayed = replay.Replay(_report(problem, arrays, live), arrays)
-    return lambda settings: replayed.report.result(settings, **replayed.makers(settings))
+    return lambda settings: replayed.report.result(settings, replayed.makers(settings))
 
 
 def _warm_up() -> None:

@@ -138,5 +138,7 @@ class ShuffledValues(Model):
         sums = np.zeros((maps, len(self.size), len(self.sums)))
         for each in sums:
             shuffled = self.people.take(rng.permutation(len(self.people)), axis=0)
-            each[used] = np.add.reduceat(shuffled, firsts) if len(used) < len(shuffled) else shuffled
+            each[used] = (
+                np.add.reduceat(shuffled, firsts) if len(used) < len(shuffled) else shuffled
+            )
         return sums.T

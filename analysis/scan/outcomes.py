@@ -135,7 +135,9 @@ def _survival(table: Table, column: str, settings: ScanSettings, notices: list[s
     return Outcomes(np.where(np.isnan(event), np.nan, time), event)
 
 
-def _measurements(table: Table, column: str, settings: ScanSettings, notices: list[str]) -> Outcomes:
+def _measurements(
+    table: Table, column: str, settings: ScanSettings, notices: list[str]
+) -> Outcomes:
     values = table.numbers(column, "value")
     if settings.log:
         remedy = "Logarithms need values above zero."
@@ -153,8 +155,9 @@ def _measurements(table: Table, column: str, settings: ScanSettings, notices: li
             row = table.rows[np.nanargmax(np.abs(values - known.mean()))]
             notices.append(
                 Caution(
-                    f"The value in {table.row_word} {row} holds {squares.max() / squares.sum():.0%} "
-                    "of the variance and can hide any cluster. Check it, or take logarithms."
+                    f"The value in {table.row_word} {row} holds "
+                    f"{squares.max() / squares.sum():.0%} of the variance and can hide any "
+                    "cluster. Check it, or take logarithms."
                 )
             )
     return Outcomes(values, weights)
@@ -198,7 +201,9 @@ def outcome_model(
             totals=totals,
         )
     if people > MAX_PEOPLE:
-        raise InputError(f"The rows hold {people:,.0f} people; the limit is {MAX_PEOPLE:,}.", "cases")
+        raise InputError(
+            f"The rows hold {people:,.0f} people; the limit is {MAX_PEOPLE:,}.", "cases"
+        )
     if settings.model == "exponential":
         kind, events, totals = scores.EXPONENTIAL, count @ mark, np.zeros(1)
         if events < 2:

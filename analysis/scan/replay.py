@@ -73,7 +73,9 @@ class Replay:
             clusters = report.selector.clusters(radius)
             chosen = list(islice(clusters, 1))
             chosen += takewhile(lambda each: each.record["llr"] > critical, clusters)  # noqa: B023
-            described = replace(self.report.describe, problem=report.problem, null_llr=report.found.null_llr)(chosen)
+            described = replace(
+                self.report.describe, problem=report.problem, null_llr=report.found.null_llr
+            )(chosen)
             table = described.table(features=described.features())
             statuses, tracks, now = [], [], []
             for cluster, observed in zip(chosen, table["observed"].tolist(), strict=True):
@@ -90,7 +92,9 @@ class Replay:
             if step > study.steps - settings.replays:
                 marks = {"status": statuses, "signal": np.array(tracks) >= 0, "track": tracks}
                 table = pd.DataFrame(when | marks).join(table)
-                tables.append(table if self.report.tracked else table.drop(columns=["track", "features"]))
+                tables.append(
+                    table if self.report.tracked else table.drop(columns=["track", "features"])
+                )
                 counts = {"signals": len(now), "new": statuses.count("new")}
                 time = study.timeline.clock.values(study.timeline.edges[step - 1 : step])[0]
                 longest = table["recurrence_interval"].max()

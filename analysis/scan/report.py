@@ -45,9 +45,11 @@ class Report:
     found: Search
     tracked: bool = False
 
-    def result(self, settings: ScanSettings, **more: Callable[[], pd.DataFrame]) -> Result[ScanSettings]:
+    def result(self, settings: ScanSettings, more: Makers | None = None) -> Result[ScanSettings]:
         schema = OF_INDIVIDUALS if self.features.aggregated else SCHEMA
-        return Result(Tables(self._makers(settings) | more), schema, self.problem.notices, settings)
+        return Result(
+            Tables(self._makers(settings) | (more or {})), schema, self.problem.notices, settings
+        )
 
     def _makers(self, settings: ScanSettings) -> Makers:
         study, model = self.problem.study, settings.model
@@ -76,7 +78,7 @@ class Report:
         elif study.outcomes:
             leading = self.describe(chosen.clusters[:MOST_CURVES])
             makers["distributions"] = lambda: leading.inside.distributions(model == "exponential")
-        if has_gini(settings):
+        if has_gini(study.settings):
             makers["gini"] = lambda: self._gini(level)[0]
             makers["gini_clusters"] = lambda: self._gini(level)[1]
         return makers

@@ -165,13 +165,14 @@ def score_sums(
                 llr = max(llr, _over_categories(pools, count, share, floor))
     elif scoring.kind == EXPONENTIAL:
         excess, inside, outside = sums[0], sums[1], scoring.cases - sums[1]
-        if _wanted(scoring, excess, inside + excess):
-            if poisson_ceiling(excess, inside, outside) > floor:
-                llr = poisson(excess, inside, outside)
+        wanted = _wanted(scoring, excess, inside + excess)
+        if wanted and poisson_ceiling(excess, inside, outside) > floor:
+            llr = poisson(excess, inside, outside)
     else:
-        # As in SaTScan, the side that needs two people is the low one, or with weights the high.
-        weighted, high = scoring.kind == WEIGHTED, sums[0] > 0
-        if (scoring.high if high else scoring.low) and (size >= PAIR or high != weighted):
+        # As in SaTScan, one person is a cluster only in an unweighted search for high values.
+        weighted = scoring.kind == WEIGHTED
+        enough = size >= PAIR or not (weighted or scoring.low)
+        if (scoring.high if sums[0] > 0 else scoring.low) and enough:
             weight = sums[1] if weighted else size
             between = min(explained(totals, sums[0], weight, weight), ALL_EXPLAINED)
             if SLACK * scoring.size / 2 * between > floor * (1 - between):

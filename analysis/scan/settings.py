@@ -225,7 +225,14 @@ class ScanSettings(AreaSettings, frozen=True):
         "weekday": {"model": ("poisson", "permutation"), "timing": TIMED},
         "direction": {"model": tuple(name for name in MODELS if name != "multinomial")},
         **dict.fromkeys(
-            ("shape", "max_share", "max_radius", "max_report_share", "max_report_radius", "display"),
+            (
+                "shape",
+                "max_share",
+                "max_radius",
+                "max_report_share",
+                "max_report_radius",
+                "display",
+            ),
             {"timing": PLACED},
         ),
         "penalty": {"shape": ("ellipse",), "timing": PLACED},

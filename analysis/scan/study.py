@@ -70,7 +70,9 @@ class Study:
             totals = np.bincount(strata, cases)
             by_area = table_of(cases, rows["area"], strata, areas, len(totals))
             shares = cases / np.where(totals > 0, totals, 1)[strata]
-            return Spread(by_area, table_of(shares, strata, rows["step"], len(totals), self.steps)), []
+            return Spread(
+                by_area, table_of(shares, strata, rows["step"], len(totals), self.steps)
+            ), []
         if settings.model != "poisson":
             return self.by_cell(rows["people"]) if "people" in rows else self.cases, []
         if self.exposure is None:
@@ -83,7 +85,9 @@ class Study:
         return expected, notices
 
     def only(self, rows: np.ndarray) -> Self:
-        return replace(self, rows=self.rows[rows], outcomes=self.outcomes and self.outcomes.only(rows))
+        return replace(
+            self, rows=self.rows[rows], outcomes=self.outcomes and self.outcomes.only(rows)
+        )
 
     def until(self, steps: int) -> Self:
         """As it stood after so many steps."""
@@ -230,7 +234,9 @@ def _account_unknown(
     if not (lost := np.nansum(counts[~known])):
         return []
     rows, share = counted(int((~known).sum()), "row"), lost / np.nansum(counts)
-    return [Caution(f"Left out {rows} whose outcome is blank or unknown: {share:.1%} of the people.")]
+    return [
+        Caution(f"Left out {rows} whose outcome is blank or unknown: {share:.1%} of the people.")
+    ]
 
 
 def _counting_only(source: AreaRows, used: np.ndarray) -> AreaRows:
@@ -240,7 +246,9 @@ def _counting_only(source: AreaRows, used: np.ndarray) -> AreaRows:
     cases, at_risk = source.cases, source.at_risk
     if at_risk.table is cases.table and at_risk.role != "rows":
         at_risk = replace(at_risk, values=np.where(used, at_risk.values, 0))
-    return replace(source, cases=replace(cases, values=np.where(used, cases.values, 0)), at_risk=at_risk)
+    return replace(
+        source, cases=replace(cases, values=np.where(used, cases.values, 0)), at_risk=at_risk
+    )
 
 
 def _with_people(

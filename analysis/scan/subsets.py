@@ -37,13 +37,17 @@ def _may_beat(
     """Whether a set could pass `floor`, as it is or with any of `rest`."""
     while True:
         excess = cases - size * (scoring.cases / scoring.size)
-        if sign * excess > 0 and count_ceiling(scoring, size, excess) > floor:
-            if SLACK * log_likelihood_ratio(scoring, size, excess) > floor:
-                return True
+        hopeful = sign * excess > 0 and count_ceiling(scoring, size, excess) > floor
+        if hopeful and SLACK * log_likelihood_ratio(scoring, size, excess) > floor:
+            return True
         if not rest:
             return False
         joining = trailing_zeros(rest)
-        cases, size, rest = cases + reals[CASES, joining], size + reals[SIZE, joining], rest & rest - 1
+        cases, size, rest = (
+            cases + reals[CASES, joining],
+            size + reals[SIZE, joining],
+            rest & rest - 1,
+        )
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -198,7 +202,17 @@ def best_sets(
         for j in range(0 if widening else near.shape[1] - 1, near.shape[1]):
             within = allowed[i] & (2 << j) - 1
             scores[i, j], sets[i, j] = best_set(
-                scoring, cases, size, bounds, near[i], links[i], within, max_size, best, reals, masks
+                scoring,
+                cases,
+                size,
+                bounds,
+                near[i],
+                links[i],
+                within,
+                max_size,
+                best,
+                reals,
+                masks,
             )
             best = scores[i, j] + TIE * (sets[i, j] > 0)
     return scores, sets

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from analysis.table import Table, as_text
 MAX_STEPS, MAX_TICKS = 5_000, 200_000
 REACH = 40_000  # ticks beyond the data at which a study period may start or end
 FINEST_FIRST = ("day", "week", "month", "year")
-CODES = {"month": "M", "year": "Y"}
+CODES: dict[str, Any] = {"month": "M", "year": "Y"}
 
 
 @dataclass(frozen=True, eq=False)

@@ -44,9 +44,8 @@ def flattened(points: np.ndarray, around: np.ndarray) -> np.ndarray:
     """
     middle = around.mean(axis=0)
     lon, lat = np.arctan2(middle[1], middle[0]), np.arctan2(middle[2], np.hypot(*middle[:2]))
-    up, east, north = to_space(
-        *np.degrees([[lon, lon + np.pi / 2, lon], [lat, 0, lat + np.pi / 2]]), True
-    ) @ (points.T / EARTH_RADIUS_KM**2)
+    axes = np.degrees([[lon, lon + np.pi / 2, lon], [lat, 0, lat + np.pi / 2]])
+    up, east, north = to_space(axes[0], axes[1], True) @ points.T / EARTH_RADIUS_KM**2
     stretch = EARTH_RADIUS_KM / np.sinc(np.arctan2(np.hypot(east, north), up) / np.pi)
     return to_space(east * stretch, north * stretch, False)
 
@@ -88,7 +87,9 @@ class Circles:
         """A radius at which most circles hold one location, and one that none exceeds."""
         nearest = KDTree(self.points).query(self.points, k=[2])[0]
         diameter = float(np.linalg.norm(np.ptp(np.vstack([self.points, self.origins]), axis=0)))
-        ends = np.array([np.quantile(nearest.clip(0, diameter), 0.1), min(diameter, self.max_distance)])
+        ends = np.array(
+            [np.quantile(nearest.clip(0, diameter), 0.1), min(diameter, self.max_distance)]
+        )
         low, high = self.radius(ends)
         return low, high
 
@@ -235,7 +236,11 @@ def _beyond(points: np.ndarray, centre: int, boxes: np.ndarray, box: int, edge: 
 
 @njit(cache=True, nogil=True)
 def _touching(
-    points: np.ndarray, origins: np.ndarray, centres: np.ndarray, lasts: np.ndarray, others: np.ndarray
+    points: np.ndarray,
+    origins: np.ndarray,
+    centres: np.ndarray,
+    lasts: np.ndarray,
+    others: np.ndarray,
 ) -> np.ndarray:
     # A box around each bunch of `others`, and a last one around all, spare most distances.
     bunch = 2 * int(np.sqrt(len(others)))

@@ -25,14 +25,21 @@ def simulated(kind, seed, areas=20, steps=1, people=120, effect=0.0, lattice=Fal
     if "cases" in ROLES[kind]:
         area, step = np.divmod(np.arange(areas * steps), steps)
     else:
-        area, step = rng.choice(areas, people, p=weight / weight.sum()), rng.integers(steps, size=people)
+        area, step = (
+            rng.choice(areas, people, p=weight / weight.sum()),
+            rng.integers(steps, size=people),
+        )
     hot = effect * ((xy[area] < 45).all(axis=1) & (step >= steps * 2 // 3))
     table = pd.DataFrame({"id": [f"A{i:03}" for i in area], "x": xy[area, 0], "y": xy[area, 1]})
     table["day"] = np.datetime_as_string(np.datetime64("2024-02-20") + step.astype("m8[D]"))
     if "cases" in ROLES[kind]:
         at_risk = np.ceil(5 * people * weight[area] / weight.sum() / steps).astype(int)
         risk = 0.2 * np.exp(hot) * (1 + (kind == "permutation") * np.sin(step) / 2)
-        draw = rng.binomial(at_risk, risk.clip(0, 1)) if kind == "bernoulli" else rng.poisson(at_risk * risk)
+        draw = (
+            rng.binomial(at_risk, risk.clip(0, 1))
+            if kind == "bernoulli"
+            else rng.poisson(at_risk * risk)
+        )
         table = table.assign(people=at_risk, cases=draw)
     else:
         weights = rng.lognormal(0, 0.7, people)

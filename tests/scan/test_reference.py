@@ -111,7 +111,9 @@ def test_flexible_scan_matches_rflexscan(reference, number):
     found = analysis.run("scan", tables, **roles, shape="flexible", **options).tables["clusters"]
     for (_, ours), cluster in zip(found.head(3).iterrows(), theirs["clusters"], strict=True):
         assert (ours["members"], ours["observed"]) == (cluster["areas"], cluster["cases"])
-        assert (ours["expected"], ours["llr"]) == pytest.approx((cluster["expected"], cluster["llr"]))
+        assert (ours["expected"], ours["llr"]) == pytest.approx(
+            (cluster["expected"], cluster["llr"])
+        )
         assert_same_p(ours["p_value"], cluster["p"], theirs["replicates"])
 
 

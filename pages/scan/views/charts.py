@@ -5,19 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from components.figures import ACCENT, MUTED, Figure, axis, badges, figure, series_colour
+from components.figures import ACCENT, MUTED, Figure, axis, badges, figure, rule, series_colour
 from components.text import amount
-from pages.scan.views.words import Scan, significant, summary
+from pages.scan.views.terms import Scan, drawn, score, summary
 
 BARS = "#a9b7c3"
-SHOWN_REGARDLESS = 3
 MOST_MARKED = 8
 LOG_TICKS = [digit * 10**power for power in range(9) for digit in (1, 3)]
-
-
-def drawn(result: Scan) -> Any:
-    """The clusters that figures mark: the significant ones, and the first few in any case."""
-    return result.tables["clusters"].head(max(significant(result), SHOWN_REGARDLESS))
 
 
 def round_stops(values: Sequence[float], most: int) -> list[int]:
@@ -27,7 +21,9 @@ def round_stops(values: Sequence[float], most: int) -> list[int]:
         stops = [i for i, value in enumerate(values) if f"{value:.1e}"[:3] in leading]
         if len(stops) <= most:
             break
-    return [0, *(i for i in stops if i > len(values) / (3 * most))]
+    return [
+        at for at in range(len(values)) if not at or (at in stops and at > len(values) / (3 * most))
+    ]
 
 
 def score_by_radius(result: Scan) -> Figure:
@@ -45,7 +41,7 @@ def score_by_radius(result: Scan) -> Figure:
         "y": scores.tolist(),
         "text": labels,
         "marker": {"color": BARS, "size": 4},
-        "hovertemplate": "Best circle of %{text}: %{y:.1f}<extra></extra>",
+        "hovertemplate": "Best of %{text}: %{y:.1f}<extra></extra>",
     }
     so_far = {
         "type": "scatter",
@@ -58,7 +54,7 @@ def score_by_radius(result: Scan) -> Figure:
     top = result.tables["clusters"].head(1)
     position = np.searchsorted(radii, top["radius"] * (1 - 1e-9))
     traces.append(
-        badges(position.tolist(), top["llr"], top["cluster"], map(series_colour, top["track"]))
+        badges(position.tolist(), score(top), top["cluster"], map(series_colour, top["track"]))
     )
     ticks = round_stops(radii[:-1].tolist(), 3)
     slider = {"type": "line", "x0": within - 1, "x1": within - 1, "yref": "paper", "y0": 0, "y1": 1}
@@ -104,13 +100,13 @@ def null_distribution(result: Scan) -> Figure:
     stems = {
         "type": "scatter",
         "mode": "lines",
-        "x": [x for score in clusters["llr"] for x in (score, score, None)],
+        "x": [x for each in score(clusters) for x in (each, each, None)],
         "y": [y for level in levels.tolist() for y in (0, level, None)],
         "line": {"color": MUTED, "width": 1},
         "hoverinfo": "skip",
     }
     marks = badges(
-        clusters["llr"],
+        score(clusters),
         levels.tolist(),
         clusters["cluster"],
         colours,
@@ -132,30 +128,19 @@ def null_distribution(result: Scan) -> Figure:
 
 
 def _critical(result: Scan) -> float | None:
-    score = float(summary(result, "critical_llr"))
-    return score if np.isfinite(score) else None
+    critical = float(summary(result, "critical_llr"))
+    return critical if np.isfinite(critical) else None
 
 
 def _threshold(result: Scan, along: str) -> list[dict[str, Any]]:
     """A dashed line at the score that a cluster needs to be significant."""
-    score, other = _critical(result), "y" if along == "x" else "x"
-    if score is None:
+    critical = _critical(result)
+    if critical is None:
         return []
-    label = {"text": f"p = {result.settings.level:g}", "font": {"size": 11}, "textangle": 0}
+    label = {"text": f"p = {summary(result, 'level'):.2g}", "font": {"size": 11}, "textangle": 0}
     place = {
         "textposition": "end",
         "xanchor": "right" if along == "y" else "center",
         "yanchor": "bottom",
     }
-    return [
-        {
-            "type": "line",
-            f"{along}0": score,
-            f"{along}1": score,
-            f"{other}ref": "paper",
-            f"{other}0": 0,
-            f"{other}1": 1,
-            "line": {"color": MUTED, "width": 1.5, "dash": "dash"},
-            "label": label | place,
-        }
-    ]
+    return [rule(along, critical, dash="dash") | {"label": label | place}]

@@ -1,51 +1,46 @@
-"""The scan's finding and method, in plain words."""
+"""The scan's finding, in plain words."""
 
 import math
 from typing import Any
 
-from analysis import ScanSettings
-from analysis.disclosure import Released
 from analysis.errors import counted, listed, shortened
-from components.text import amount, p_value, ratio
-
-Scan = Released[ScanSettings]
-
-RATES = {"high": "high rates", "low": "low rates", "both": "high or low rates"}
-GUMBEL_BELOW_RANK = 10
-CONVENTIONAL_LEVEL = 0.05
-REFERENCES = (
-    "Kulldorff M (1997). A spatial scan statistic. Communications in Statistics - Theory and "
-    "Methods 26, 1481-1496.",
+from analysis.scan.settings import CATEGORIES
+from components.text import amount, p_value, percent, ratio
+from pages.scan.views.terms import (
+    Scan,
+    aggregated,
+    noun,
+    period,
+    radius,
+    score,
+    significant,
+    sought,
+    summary,
+    time_units,
 )
 
-
-def summary(result: Scan, name: str) -> Any:
-    return result.tables["summary"][name].iat[0]
-
-
-def radius(result: Scan, value: float) -> str:
-    return f"{amount(value)} {summary(result, 'unit')}"
+GUMBEL_BELOW_RANK = 10
+CONVENTIONAL_LEVEL = 0.05
+MODEL_NAMES = {"permutation": "Space-time permutation"}
 
 
-def significant(result: Scan) -> int:
-    """How many clusters are significant. They are the first ones."""
-    return int((result.tables["clusters"]["p_value"].to_numpy() <= result.settings.level).sum())
-
-
-def noun(result: Scan) -> str:
-    return "area" if "shapes" in result.tables else "location"
+def model_name(result: Scan) -> str:
+    return MODEL_NAMES.get(result.settings.model, result.settings.model.capitalize())
 
 
 def headline(result: Scan) -> str:
     settings, count = result.settings, significant(result)
     high = result.tables["clusters"]["direction"].tolist()[:count].count("high")
+    what = "current signal" if settings.prospective else "significant cluster"
     if not count:
-        text = f"No significant cluster of {RATES[settings.direction]}"
+        text = f"No {what} of {sought(result)}"
     elif high in (0, count):
-        text = f"{counted(count, 'significant cluster')} of {RATES['high' if high else 'low']}"
+        text = f"{counted(count, what)} of {sought(result, 'high' if high else 'low')}"
     else:
-        text = f"{count} significant clusters ({high} high, {count - high} low)"
-    limit = settings.max_radius if settings.report_radius is None else settings.report_radius
+        text = f"{count} {what}s: {high} of {sought(result, 'high')}, {count - high} of "
+        text += sought(result, "low")
+    limits = (settings.report_radius, settings.max_radius, settings.max_report_radius)
+    limit = min((each for each in limits if each is not None), default=None)
     if limit is None:
         return text
     scope = f"within a radius of {radius(result, limit)}" if limit else "among single locations"
@@ -53,39 +48,101 @@ def headline(result: Scan) -> str:
 
 
 def finding(result: Scan) -> str:
-    clusters, settings = result.tables["clusters"], result.settings
+    clusters, level = result.tables["clusters"], summary(result, "level")
     if clusters.empty:
-        text = f"No circle has {RATES[settings.direction]} compared with the rest of the map."
-        return text + _wider(result, 0)
+        return f"No window has {sought(result)} compared with the rest." + _wider(result, 0)
     top = clusters.iloc[0]
-    place = top["name"] if any(map(str.isalpha, top["name"])) else f"{noun(result)} {top['name']}"
-    if top["areas"] > 1:
-        near = f"within {radius(result, top['radius'])} of" if top["radius"] else "at"
-        place = f"{top['areas']:,} {noun(result)}s {near} {place}"
+    contrast, measure = _contrast(result, top)
     text = (
-        f"The most likely cluster is {place}, with {amount(top['observed'], 4)} cases where "
-        f"{amount(top['expected'])} were expected (relative risk {ratio(top['relative_risk'])}, "
-        f"p\u00a0=\u00a0{p_value(top['p_value'], settings.level)}{_far_tail(top, settings)})."
+        f"The most likely cluster is {where(result, top)}, {contrast} ({measure}p\u00a0=\u00a0"
+        f"{p_value(top['p_value'], level)}{_far_tail(result, top)})."
     )
+    if result.settings.prospective:
+        text += f" Chance gives such a cluster {recurrence(result, top)}"
+        if not significant(result):
+            text += f"; a signal takes {time_units(result, result.settings.time_step / level)}"
+        text += "."
     if significant(result):
         return text
     if not math.isfinite(summary(result, "critical_llr")):
-        return text + f" It takes more replicates to reach a p-value of {settings.level:g}."
-    if top["p_value"] <= CONVENTIONAL_LEVEL:
-        return (
-            text
-            + f" That misses the chosen level of {settings.level:g}."
-            + _wider(result, top["llr"])
+        return text + f" It takes more replicates to reach a p-value of {level:.2g}."
+    if not result.settings.prospective:
+        missed = top["p_value"] <= CONVENTIONAL_LEVEL
+        chance = " Chance alone could well produce this."
+        text += f" That misses the chosen level of {level:g}." if missed else chance
+    return text + _wider(result, score(top))
+
+
+def where(result: Scan, cluster: Any) -> str:
+    """A cluster's place and period. A location that may be a home is not named."""
+    settings = result.settings
+    when = period(cluster["start"], cluster["end"]) if settings.timed else ""
+    if not settings.placed:
+        return when
+    places, size = counted(cluster["areas"], noun(result)), radius(result, cluster["radius"])
+    if settings.shape == "flexible":
+        outline = "that are connected"
+    elif (stretch := cluster.get("axis_ratio", 1)) > 1 and cluster["radius"]:
+        across = 2 * cluster["radius"]
+        outline = f"in an ellipse of {amount(across * stretch)} by {radius(result, across)}"
+    else:
+        outline = ""
+    if aggregated(result):
+        place = (
+            f"{places} {outline or f'in a circle of radius {size}'}"
+            if cluster["radius"]
+            else places
         )
-    return text + " Chance alone could well produce this." + _wider(result, top["llr"])
+    else:
+        place = cluster["name"]
+        place = place if any(map(str.isalpha, place)) else f"{noun(result)} {place}"
+        if cluster["areas"] > 1:
+            near = f"within {size} of" if cluster["radius"] else "at"
+            place = f"{places} {f'{outline}, around' if outline else near} {place}"
+    return f"{place}, {'from' if ' to ' in when else 'in'} {when}" if when else place
 
 
-def _far_tail(cluster: Any, settings: ScanSettings) -> str:
+def recurrence(result: Scan, cluster: Any) -> str:
+    capped = round(cluster["p_value"] * (result.settings.replicates + 1)) == 1
+    interval = time_units(result, cluster["recurrence_interval"])
+    return f"{'at most' if capped else 'about'} once in {interval}"
+
+
+def _contrast(result: Scan, top: Any) -> tuple[str, str]:
+    """What sets the cluster apart, and the ratio that goes before its p-value."""
+    settings, observed = result.settings, amount(top["observed"], 4)
+    if settings.model in CATEGORIES:
+        rows = result.tables["categories"].query("cluster == 1")
+        row = rows.loc[((rows["observed"] - rows["expected"]) / rows["expected"] ** 0.5).idxmax()]
+        return (
+            f"where {percent(row['share'])} of {observed} people are in category "
+            f"{shortened(row['category'], 30)}, against {percent(row['share_outside'])} elsewhere"
+        ), ""
+    if settings.model == "normal":
+        means = (top["mean_inside"], top["mean_outside"])
+        inside, outside = (math.exp(each) if settings.log else each for each in means)
+        digits = 3 + (abs(inside - outside) < 0.01 * abs(outside))
+        mean = "weighted " * bool(settings.weight) + "geometric " * settings.log + "mean"
+        return (
+            f"where {counted(round(top['observed']), 'value')} have a {mean} of "
+            f"{amount(inside, digits)}, against {amount(outside, digits)} elsewhere"
+        ).replace("1 value have", "1 value has"), ""
+    what = "events" if settings.model == "exponential" else "cases"
+    text = f"with {observed} {what} where {amount(top['expected'])} were expected"
+    if settings.model == "permutation":
+        return text, f"{ratio(top['observed_over_expected'])} times as many, "
+    name = "hazard ratio" if settings.model == "exponential" else "relative risk"
+    return text, f"{name} {ratio(top['relative_risk'])}, "
+
+
+def _far_tail(result: Scan, cluster: Any) -> str:
     """The Gumbel p-value, where the rank is too coarse and the approximation is established."""
+    settings = result.settings
     rank = round(cluster["p_value"] * (settings.replicates + 1))
     text = f", the smallest possible with {settings.replicates:,} replicates" if rank == 1 else ""
-    if rank < GUMBEL_BELOW_RANK and settings.direction == "high" and cluster["p_gumbel"] >= 0:
-        tail = cluster["p_gumbel"]
+    suited = settings.of_cases or (settings.model in CATEGORIES and not settings.timed)
+    suited = suited and settings.direction == "high" and settings.placed
+    if rank < GUMBEL_BELOW_RANK and suited and (tail := cluster["p_gumbel"]) >= 0:
         text += "; Gumbel p\u00a0" + (
             f"≈\u00a0{amount(tail, 1)}" if tail >= 1e-6 else "<\u00a00.000001"
         )
@@ -102,37 +159,17 @@ def _wider(result: Scan, best_shown: float) -> str:
 def totals(result: Scan) -> str:
     """What was analysed and how, in a line."""
     settings, matched = result.settings, summary(result, "matched")
-    areas = counted(int(summary(result, "areas")), noun(result))
-    adjusted = f", adjusted for {listed(settings.covariates)}" if settings.covariates else ""
-    plain = str(settings.cases).lower() in ("case", "cases")
-    column = "" if plain else f" ({shortened(settings.cases, 30)})"
-    parts = [
-        f"{amount(summary(result, 'cases'), 5)} cases{column} in {areas}",
-        f"{settings.model.capitalize()} model{adjusted}",
-    ]
+    column = settings.category or settings.follow_up or settings.value or settings.cases or "cases"
+    column = "" if column.lower() in ("case", "cases") else f" ({shortened(column, 30)})"
+    counts = f"{amount(summary(result, 'cases'), 5)} {'cases' if settings.of_cases else 'people'}"
+    areas = f" in {counted(int(summary(result, 'areas')), noun(result))}" * settings.placed
+    allowed = [*settings.covariates, *["trend"] * (settings.trend != "none")]
+    allowed += ["day of week"] * settings.weekday
+    parts = [counts + column + areas]
+    if settings.timed:
+        steps = result.tables["steps"]
+        parts.append(period(steps["start"].iat[0], steps["end"].iat[-1]))
+    parts.append(
+        f"{model_name(result)} model" + f", adjusted for {listed(allowed)}" * bool(allowed)
+    )
     return " · ".join(parts + [f"{100 * matched:g}% of the ids matched"] * bool(matched >= 0))
-
-
-def method(result: Scan) -> list[str]:
-    settings = result.settings
-    size = "people" if settings.model == "bernoulli" else "expected cases"
-    limit = f"{100 * settings.max_share:g}% of the {size}"
-    if settings.max_radius:
-        limit += f" and a radius of {radius(result, settings.max_radius)}"
-    if settings.covariates:
-        adjusted = f"indirectly standardised for {listed(settings.covariates, 20)}"
-    else:
-        adjusted = "as given" if settings.expected else "not adjusted for age or anything else"
-    return [
-        f"Kulldorff's circular scan statistic with the {settings.model.capitalize()} model, "
-        f"looking for {RATES[settings.direction]}. Circles were centred on every location and "
-        f"grown up to {limit}. Expected cases are {adjusted}. A circle's score is its log "
-        "likelihood ratio.",
-        f"Each p-value ranks a cluster's score among the best scores of {settings.replicates:,} "
-        f"random maps (seed {settings.seed}), each searched in full, so it allows for the many "
-        "circles tried and for any choice of scan radius. Secondary clusters share no area with "
-        "a better one, and their p-values are conservative. The Gumbel p-value extends the tail "
-        "of the random maps' scores and is an approximation.",
-        "The map shows each area's own relative risk, which is unstable where few cases are "
-        "expected. Solid outlines are significant clusters; dotted ones are not.",
-    ]
