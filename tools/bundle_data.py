@@ -312,7 +312,7 @@ def synthetic_outbreaks() -> None:
     means = np.outer(35 * size / size.sum(), np.where(days.day_of_week < 5, 1.1, 0.75))
     for lon, lat, first, risks in (
         (-81.3, 35.7, 94, [3] * 5),
-        (-77.6, 35.3, 112, np.linspace(2, 4, 8)),
+        (-77.6, 35.3, 112, np.linspace(2, 5, 8)),
     ):
         near = np.hypot((x - lon) * 90, (y - lat) * 111) < 48
         means[near, first : first + len(risks)] *= risks

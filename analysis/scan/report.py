@@ -188,7 +188,7 @@ class Report:
         study, amounts = self.problem.study, self._amounts
         totals, labels = amounts.totals, study.outcomes.labels if study.outcomes else []
         summary = {
-            "areas": len(study.areas),
+            "areas": len(study.areas if study.settings.id else self.problem.places.points),
             "cases": study.rows["value"].sum(),
             "matched": study.counts.matched,
             "unit": "km" if study.counts.spherical else "units",

@@ -11,6 +11,7 @@ from pages.scan.views.charts import BARS
 from pages.scan.views.terms import Scan, noun, significant, summary
 from pages.scan.views.words import recurrence, where
 
+STATUS = {"new": "was new", "ongoing": "was ongoing", "grown": "had grown"}
 SURE, POSSIBLE = 0.8, 0.2
 
 
@@ -87,8 +88,8 @@ def replay_sentence(result: Scan) -> str:
     top = clusters.iloc[0]
     which = "one signal" if signals == 1 else f"{signals} signals, the strongest"
     return (
-        f"As of {as_of}, {which}: {where(result, top)}. It was {top['status']}, and chance gives "
-        f"such a cluster {recurrence(result, top)}. {overall}"
+        f"As of {as_of}, {which}: {where(result, top)}. It {STATUS[top['status']]}, and chance "
+        f"gives such a cluster {recurrence(result, top)}. {overall}"
     )
 
 

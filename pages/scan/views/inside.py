@@ -77,6 +77,7 @@ def curves(result: Scan) -> Figure:
         contents, "", f"{what} per {unit}", 1, rangemode="normal" if means else "tozero"
     )
     drawing["layout"] |= {"barmode": "overlay", "bargap": 0.1} | _LEGEND
+    drawing["layout"]["margin"] |= {"b": 66}
     if settings.step:
         now = coordinates(time[summary(result, "shown_to") - 1 :][:1])[0]
         drawing["layout"]["shapes"] = [rule("x", now)]

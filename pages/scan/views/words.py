@@ -79,26 +79,20 @@ def where(result: Scan, cluster: Any) -> str:
     when = period(cluster["start"], cluster["end"]) if settings.timed else ""
     if not settings.placed:
         return when
-    places, size = counted(cluster["areas"], noun(result)), radius(result, cluster["radius"])
-    if settings.shape == "flexible":
-        outline = "that are connected"
-    elif (stretch := cluster.get("axis_ratio", 1)) > 1 and cluster["radius"]:
-        across = 2 * cluster["radius"]
-        outline = f"in an ellipse of {amount(across * stretch)} by {radius(result, across)}"
-    else:
-        outline = ""
+    size, stretch = radius(result, cluster["radius"]), cluster.get("axis_ratio", 1)
     if aggregated(result):
-        place = (
-            f"{places} {outline or f'in a circle of radius {size}'}"
-            if cluster["radius"]
-            else places
-        )
+        place = f"a circle of radius {size}" if cluster["radius"] else "a single location"
     else:
         place = cluster["name"]
         place = place if any(map(str.isalpha, place)) else f"{noun(result)} {place}"
-        if cluster["areas"] > 1:
-            near = f"within {size} of" if cluster["radius"] else "at"
-            place = f"{places} {f'{outline}, around' if outline else near} {place}"
+    areas, across = counted(cluster["areas"], noun(result)), 2 * cluster["radius"]
+    if stretch > 1 and across:
+        ellipse = f"an ellipse of {amount(across * stretch)} by {radius(result, across)}"
+        place = ellipse if aggregated(result) else f"{areas} in {ellipse} around {place}"
+    elif settings.shape == "flexible" and across:
+        place = f"{areas} that border each other" + f", around {place}" * (not aggregated(result))
+    elif cluster["areas"] > 1 and not aggregated(result):
+        place = f"{areas} {f'within {size} of' if across else 'at'} {place}"
     return f"{place}, {'from' if ' to ' in when else 'in'} {when}" if when else place
 
 
