@@ -16,7 +16,7 @@ from analysis.scan.method import SCAN
 from components.drawing import Drawing
 from components.tables import to_csv
 from components.text import amount, p_value
-from pages.scan.views import charts, tables, words
+from pages.scan.views import charts, method, tables, words
 from pages.scan.views.cluster_map import ClusterMap
 
 PEOPLE = pd.DataFrame({"who": list("abc"), "cases": [0, 3, 20], "rate": [0, 0.3, 2], "at": 10})
@@ -87,7 +87,7 @@ def test_views_hold_at_both_ends_of_the_slider(make):
         for view in (cluster_map.overlay, charts.score_by_radius, charts.null_distribution):
             layout = go.Figure(view(result)).layout  # Plotly checks every attribute
             assert np.isfinite([*(layout.xaxis.range or ()), *(layout.yaxis.range or ())]).all()
-        text = " ".join([words.headline(result), words.finding(result), *words.method(result)])
+        text = " ".join([words.headline(result), words.finding(result), *method.method(result)])
         assert not {"nan", "inf", "None"} & set(text.replace(",", " ").split())
         assert len(tables.rows(result, "clusters")) == len(result.tables["clusters"])
 

@@ -9,6 +9,7 @@ import shapely
 from analysis.errors import InputError
 from analysis.satscan.write import Scan
 
+UNKNOWN_PLANE = 'LOCAL_CS["Undefined Cartesian SRS"]'  # as GeoPackage names it
 MARGIN = 0.005  # around points, as a share of the map's width
 
 
@@ -43,5 +44,6 @@ def to_gis(result: Scan, driver: str) -> bytes:
     layer, file = cluster_layer(result), io.BytesIO()
     if driver == "GeoJSON":
         return str(layer.to_json(drop_id=True, to_wgs84=layer.crs is not None)).encode()
+    layer = layer if layer.crs else layer.set_crs(UNKNOWN_PLANE)
     layer.to_file(file, driver=driver, layer="clusters")
     return file.getvalue()

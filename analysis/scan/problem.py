@@ -89,7 +89,7 @@ def _refuse_unscannable(
     scoring, whole = model.scoring, model.in_whole_numbers().scoring
     if model.is_count and whole.cases < (1 if scoring.low else 2):
         raise InputError(
-            f"The cases add up to {scoring.cases:g}, too few for a cluster. Choose the column of "
+            f"The counts add up to {scoring.cases:g}, too few cases for a cluster. Choose the column of "
             "case counts, or a longer period.",
             "cases",
         )

@@ -60,7 +60,7 @@ SCHEMA: Schema = {
         "observed": Column("Cases in the best window", "count"),
         "llr": _derived("Best score at this radius"),
     },
-    "steps": safe(step="Step", start="From", end="To", time="Time") | COUNTS,
+    "steps": safe(step="Step", start="From", end="To", time="Time") | SHADING,
     "curves": CLUSTER | safe(step="Step", start="From", end="To") | SHADING,
     "categories": CLUSTER
     | safe(category="Category", pool="Pooled with", share_outside="Share outside")

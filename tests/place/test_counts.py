@@ -6,8 +6,9 @@ import pytest
 
 import analysis
 from analysis.examples import EXAMPLES
-from analysis.place.guess import guess_model, guess_roles
+from analysis.place.guess import guess_roles
 from analysis.results import Caution
+from analysis.scan.guess import guess_scan
 from tests.reading.test_boundaries import SQUARES
 
 TABLE = pd.DataFrame(
@@ -273,10 +274,8 @@ def test_guesses_avoid_the_usual_traps():
         "X",
         "Y",
     ]
-    assert (guess_model(table, roles), guess_model(table, {"cases": "Count"})) == (
-        "poisson",
-        "bernoulli",
-    )
+    alone = table.drop(columns=["total_pop", "pop_65"])
+    assert [guess_scan(each)["model"] for each in (table, alone)] == ["poisson", "bernoulli"]
     planar = scan(TABLE, x="lon", y="lat", lat=None, lon=None)
     assert "look like longitude and latitude" in planar.notices[0]
 

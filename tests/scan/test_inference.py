@@ -78,7 +78,7 @@ def test_result_is_the_same_on_any_executor(monkeypatch):
     for executor in (ThreadPoolExecutor(1), ThreadPoolExecutor(5), ProcessPoolExecutor(2, spawn)):
         with executor:
             assert_same(usual, analysis.spatial_scan(table, chosen, Runner(executor, in_flight=9)))
-    monkeypatch.setattr(searching, "CELLS_PER_ROUND", 300 * 64 * 3)
+    monkeypatch.setattr(searching, "BYTES_PER_ROUND", 300 * 64 * 2 * 3)
     assert_same(usual, analysis.spatial_scan(table, chosen))
 
 

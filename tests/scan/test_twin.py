@@ -36,17 +36,17 @@ def random_table(seed, areas, total, model, lattice=False, spread=1.0):
 def check_null_maxima(table, **options):
     chosen = analysis.ScanSettings(**ROLES, **options)
     problem = prepare({"data": table}, chosen)
-    found = searching.search(problem.model, problem.windows, 128, chosen.seed, Runner())
+    found = searching.search(problem, 128, chosen.seed, Runner())
     null = Null.of(problem.model)
     blocks = [draw_block(null, chosen.seed, block) for block in range(2)]
-    maps = np.hstack(blocks) + null.baseline[:, None].astype(np.int64)
+    maps = np.concatenate(blocks, axis=3)[0, 0] + null.baseline[1, :, None].astype(np.int64)
     assert (maps.sum(axis=0) == table["cases"].sum()).all()
     expected = naive.maxima(
         chosen.model,
         chosen.direction,
         table[["x", "y"]].to_numpy(),
         table["people"].to_numpy(),
-        maps[problem.location],
+        maps[problem.places.location],
         chosen.max_share,
         chosen.max_radius or np.inf,
     )
@@ -64,7 +64,7 @@ def test_null_maxima_are_exact(model, direction, total):
 
 @pytest.mark.parametrize("model", MODELS)
 def test_null_maxima_are_exact_across_chunks_and_long_paths(model, monkeypatch):
-    monkeypatch.setattr(searching, "CENTRES_PER_CHUNK", 7)
+    monkeypatch.setattr(searching, "CENTRES_PER_CHUNK", 8)
     table = random_table(1, 130, 400, model, spread=0.2)
     check_null_maxima(table, model=model, direction="both")
 
@@ -100,7 +100,7 @@ def test_the_edge_of_16_bits(gain, dtype, monkeypatch):
     monkeypatch.setattr(type(problem.model), "draw", lambda *_: np.tile(counts, (64, 1)).T)
     null, best = Null.of(problem.model), np.zeros((1, 64))
     block = draw_block(null, 1, 0)
-    raise_maxima(null, [block], problem.windows.paths(np.arange(4)), best)
+    raise_maxima(null, [block], problem.shapes.circles.paths(np.arange(4)), best)
     xy = table[["x", "y"]].to_numpy()
     assert block.dtype == dtype
     expected = naive.maxima("poisson", "high", xy, np.ones(4), counts[:, None], 0.5)[0]

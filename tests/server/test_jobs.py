@@ -68,7 +68,7 @@ def test_another_worker_gets_the_same_result_from_disk(gate):
     direct = analysis.spatial_scan(TABLE, analysis.ScanSettings(**ROLES, report_radius=100)).tables[
         "clusters"
     ]
-    assert stored.drop(columns="track").equals(direct)
+    assert stored.drop(columns=["track", "features"]).equals(direct)
     # Live settings are no part of the run, and a run is computed once.
     assert jobs.submit("ann", request(wanted.sources, report_radius=5, level=0.01)) == job.id
     assert gate.started.acquire(timeout=0) and not gate.started.acquire(timeout=0.1)

@@ -37,8 +37,8 @@ def headline(result: Scan) -> str:
     elif high in (0, count):
         text = f"{counted(count, what)} of {sought(result, 'high' if high else 'low')}"
     else:
-        text = f"{count} {what}s: {high} of {sought(result, 'high')}, {count - high} of "
-        text += sought(result, "low")
+        sides = ("short", "long") if settings.model == "exponential" else ("high", "low")
+        text = f"{count} {what}s ({high} {sides[0]}, {count - high} {sides[1]})"
     limits = (settings.report_radius, settings.max_radius, settings.max_report_radius)
     limit = min((each for each in limits if each is not None), default=None)
     if limit is None:
