@@ -1,6 +1,6 @@
-"""Time the scan beside SaTScan, given its path. That reads the files that we export.
+"""Time the scan beside SaTScan, which reads the files that we export, and beside rflexscan.
 
-    python -m benchmarks.scan [--satscan PROGRAM] [--workloads FOLDER] [--only TEXT]
+    python -m benchmarks.scan [--satscan PROGRAM] [--rscript PROGRAM] [--workloads FOLDER] [--only TEXT]
 
 Times are CPU seconds over all threads, warm, from a table in memory to the result.
 """
@@ -58,6 +58,15 @@ GENERATED = {
         {"timing": "temporal"},
     ),
 }
+RFLEXSCAN = """
+given <- as.numeric(commandArgs(TRUE)); d <- read.csv("data.csv"); p <- read.csv("neighbours.csv")
+nb <- matrix(0, nrow(d), nrow(d)); nb[cbind(match(p[[1]], d$id), match(p[[2]], d$id))] <- 1
+expected <- d$population * sum(d$cases) / sum(d$population); loadNamespace("rflexscan")
+seconds <- system.time(found <- rflexscan::rflexscan(x = d$x, y = d$y, name = d$id,
+  observed = d$cases, expected = expected, nb = nb, clustersize = given[1], ralpha = given[2],
+  stattype = if (given[2] > 0) "RESTRICTED" else "ORIGINAL"))
+cat("", sum(seconds[1:2]), found$cluster[[1]]$stats)
+"""
 
 
 def jobs(folder: Path):
@@ -79,12 +88,8 @@ def jobs(folder: Path):
         tables = {"data": "areas.csv", "neighbours": "neighbours.csv"}
         tables = {key: analysis.read_table(york / name).data for key, name in tables.items()}
         roles = {name: name for name in ("id", "x", "y", "cases", "population")}
-        for nearest in (15, 30):
-            yield (
-                f"flexible, k = {nearest}",
-                tables,
-                roles | {"shape": "flexible", "nearest": nearest},
-            )
+        for more in ({"nearest": 15}, {"nearest": 18}, {"nearest": 30, "mid_p": 0.2}):
+            yield f"flexible, New York, {more}", tables, roles | {"shape": "flexible"} | more
 
 
 def ours(tables, settings):
@@ -113,15 +118,32 @@ def satscan(program, files):
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, float(found[1])
 
 
+def rflexscan(program, tables, settings):
+    """CPU seconds of its search, and the best score."""
+    with tempfile.TemporaryDirectory() as folder:
+        for key, table in tables.items():
+            table.to_csv(Path(folder) / f"{key}.csv", index=False)
+        command = [
+            program,
+            "-e",
+            RFLEXSCAN,
+            str(settings["nearest"]),
+            str(settings.get("mid_p", 0)),
+        ]
+        done = subprocess.run(command, check=True, capture_output=True, cwd=folder, text=True)
+    return tuple(map(float, done.stdout.split()[-2:]))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--satscan", type=lambda path: Path(path).resolve(), help="its batch program"
     )
+    parser.add_argument("--rscript", help="an Rscript that has rflexscan")
     parser.add_argument("--workloads", type=Path, default=Path("../shared/workloads"))
     parser.add_argument("--only", default="", help="run the inputs whose name matches this")
     options = parser.parse_args()
-    print("| Input | CPU s | Wall s | Peak MB | SaTScan s | Ratio |")
+    print("| Input | CPU s | Wall s | Peak MB | Peer s | Ratio |")
     print("|---|--:|--:|--:|--:|--:|")
     for name, tables, settings in jobs(options.workloads):
         if not re.search(options.only, name):
@@ -129,8 +151,11 @@ def main():
         with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as fresh:
             cpu, wall, peak, llr, files = fresh.submit(ours, tables, settings).result()
         peer = "not run | "
-        if options.satscan and settings.get("shape") != "flexible":
-            seconds, their_llr = satscan(options.satscan, files)
+        flexible = settings.get("shape") == "flexible"
+        if program := options.rscript if flexible else options.satscan:
+            seconds, their_llr = (
+                rflexscan(program, tables, settings) if flexible else satscan(program, files)
+            )
             if abs(their_llr - llr) > 1e-5 * llr:
                 raise SystemExit(f"{name}: the best scores differ, {llr} against {their_llr}")
             peer = f"{seconds:.3g} | {seconds / cpu:.1f}x"

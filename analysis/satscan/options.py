@@ -149,6 +149,8 @@ def search_settings(options: Options) -> dict[str, Any]:
         del fixed["IncludeClusters"]
 
     spatial = _spatial(options)
+    if timing == "spatial" and options.switch("ReportGiniClusters"):
+        fixed["ReportHierarchicalClusters"] = "y"  # else SaTScan lists the Gini clusters alone
     if not timing.startswith("temporal"):
         settings |= spatial
         fixed |= ELLIPSES if "penalty" in spatial else {}

@@ -60,6 +60,15 @@ class _Reader:
         ]
 
     def read(self) -> SatscanFiles:
+        if self.options.switch("ReportGiniClusters"):
+            self.notices.append("Gini clusters are listed apart, under the best reporting size.")
+        if self.settings["model"] == "poisson" and (
+            self.settings.get("weekday") or self.settings.get("trend") == "quadratic"
+        ):
+            self.notices.append(
+                "The adjustment for day of week or a quadratic trend follows SaTScan's user guide. "
+                "Its program's expected cases can differ by a few percent."
+            )
         cases, people, centres = self._cases(), None, None
         if self.settings["model"] == "bernoulli":
             controls = self._counts("ControlFile", "controls", [])

@@ -16,8 +16,9 @@ from analysis.place.rows import AreaRows
 from analysis.place.strata import expected_cases
 from analysis.reading.cells import words
 from analysis.results import Caution
+from analysis.scan.dates import read_dates
 from analysis.scan.settings import ScanSettings
-from analysis.scan.timeline import Timeline, in_days, read_dates
+from analysis.scan.timeline import Timeline, in_days
 from analysis.series.periods import Periods
 
 CENSUS_DAY = {"year": 181, "month": 14, "week": 3}  # 1 July, the 15th, mid-week
@@ -53,23 +54,36 @@ def table_of(
 
 @dataclass(frozen=True, eq=False)
 class Exposure:
-    """People by `area`, `stratum` and `date`, and the share of each step that a date stands for."""
+    """People by `area`, `stratum` and `date`, and the share of each step that a date stands for.
+
+    `unseen` is the share of each area's each step that was not observed.
+    """
 
     people: pd.DataFrame
     shares: sparse.csr_array
+    unseen: sparse.csr_array | None = None
 
     def until(self, steps: int) -> Self:
-        return replace(self, shares=self.shares[:, :steps])
+        unseen = None if self.unseen is None else self.unseen[:, :steps]
+        return replace(self, shares=self.shares[:, :steps], unseen=unseen)
 
     def expected(self, cases: pd.DataFrame, areas: int) -> tuple[Spread, list[str]]:
         """By indirect standardisation: `cases` has `stratum` and `value`."""
-        people, weight = self.people, self.shares.sum(axis=1)
-        cells, cell = np.unique(people["area"] * len(weight) + people["date"], return_inverse=True)
-        person_time = people.assign(area=cell, value=people["value"] * weight[people["date"]])
+        people, shares = self.people, self.shares
+        cells, cell = np.unique(
+            people["area"] * shares.shape[0] + people["date"], return_inverse=True
+        )
+        area, date = np.divmod(cells, shares.shape[0])
+        time = shares.sum(axis=1)[date]
+        if self.unseen is not None:
+            time = (time - (self.unseen @ shares.T)[area, date]).clip(0)
+        person_time = people.assign(area=cell, value=people["value"] * time[cell])
         expected, notices = expected_cases(cases, person_time, len(cells))
-        by_area = table_of(expected, *np.divmod(cells, len(weight)), areas, len(weight))
-        scale = sparse.diags_array(1 / np.where(weight > 0, weight, 1))
-        return Spread(by_area, (scale @ self.shares).tocsr()), notices
+        rates = table_of(_ratio(expected, time), area, date, areas, shares.shape[0])
+        if self.unseen is None:
+            return Spread(rates, shares), notices
+        seen = (rates @ shares).multiply((1 - self.unseen.toarray()).round(12)).tocsr()
+        return Spread(seen, sparse.eye_array(shares.shape[1], format="csr")), notices
 
     def population(self, areas: int) -> np.ndarray:
         """Each area's mean over the study period."""

@@ -31,7 +31,7 @@ def cluster_layer(result: Scan) -> gpd.GeoDataFrame:
             outline = shapely.multipoints(xy[rows]).convex_hull.buffer(MARGIN * np.ptp(xy, 0).max())
         outlines.append(shapely.multipolygons(shapely.get_parts(outline)))
     table = clusters[[name for name in clusters if name not in ("track", "features")]]
-    if shapes is not None and not np.isnan(result.tables["summary"].at[0, "square"]):
+    if result.tables["summary"].at[0, "aggregated"]:
         table = table.drop(columns=["centre", "name", "members"], errors="ignore")
     elif "members" in table:
         table = table.assign(members=table["members"].map("; ".join))

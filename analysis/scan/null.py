@@ -71,6 +71,12 @@ def raise_maxima(
     paths = paths._replace(location=local)
     shape = (len(model.sums), len(touched), LANES)
     sheets = {dtype: aligned(shape, dtype) for dtype in {block.dtype for block in blocks}}
+    rooms = {
+        dtype: screen_counts.room(null.limits, dtype)
+        if model.is_count
+        else screen_sums.room(shape[0])
+        for dtype in sheets
+    }
     running = model.running_size[:, touched], null.baseline[:, touched]
     step = max(1, WINDOWS_AT_ONCE // max(len(local), 8))
     for first in range(0, len(model.periods), step):
@@ -82,6 +88,8 @@ def raise_maxima(
         for block, top in zip(blocks, best, strict=True):
             rest = (block, periods, touched, sheets[block.dtype], paths, runs, penalty, top)
             if model.is_count:
-                screen_counts.screen_counts(scoring, null.limits, baseline, *rest)
+                screen_counts.screen_counts(
+                    scoring, null.limits, baseline, *rest, *rooms[block.dtype]
+                )
             else:
-                screen_sums.screen_sums(scoring, model.totals, *rest)
+                screen_sums.screen_sums(scoring, model.totals, *rest, *rooms[block.dtype])

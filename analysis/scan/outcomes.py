@@ -10,6 +10,7 @@ import pandas as pd
 from analysis.errors import InputError, counted, listed
 from analysis.place.join import loose
 from analysis.place.strata import UNKNOWN
+from analysis.reading.cells import words
 from analysis.results import Caution
 from analysis.scan import scores
 from analysis.scan.models import Model, ShuffledCategories, ShuffledValues, scoring_of
@@ -27,6 +28,8 @@ SCALES = (
     ("no", "yes"),
 )
 YES, NO = ("1", "yes", "y", "true"), ("0", "no", "n", "false")
+CASE_OR_CONTROL = {"case": 1, "control": 0}
+CODES = r"8+|9*[89]"  # that often mean unknown
 DIED, LIVED = ("dead", "died", "death", "deceased", "event"), ("alive", "censored", "lost")
 
 
@@ -50,8 +53,31 @@ def read_outcomes(table: Table, settings: ScanSettings) -> tuple[Outcomes, str, 
         title = str(ScanSettings.model_fields[role].title)
         raise InputError(f"Choose the column for '{title}'.", role)
     read = {"category": _categories, "follow_up": _survival, "value": _measurements}[role]
+    if settings.unknown:
+        coded = loose(table.text(column, role)).isin(loose(as_text(pd.Series(settings.unknown))))
+        cleared = {table.find(column)[0]: table.column(column, role).mask(coded)}
+        table = replace(table, data=table.data.assign(**cleared))
     notices: list[str] = []
     return read(table, column, settings, notices), role, notices
+
+
+def _refuse_code(code: str, column: str, otherwise: str = "") -> None:
+    raise InputError(
+        f"Column '{column}' has the value {code}, which often means unknown. If so, list it among "
+        f"the codes for unknown{otherwise}.",
+        "unknown",
+    )
+
+
+def _refuse_codes(values: np.ndarray, column: str) -> None:
+    """A row of nines that stands far from all other values."""
+    distinct = np.unique(values[~np.isnan(values)])
+    if len(distinct) > 5:
+        low, high = (f"{each:.15g}" for each in distinct[[0, -1]])
+        if re.fullmatch(r"-9+", low) and distinct[1] >= 0:
+            _refuse_code(low, column)
+        if len(high) > 1 and re.fullmatch(CODES, high) and distinct[-1] > 1.5 * distinct[-2]:
+            _refuse_code(high, column)
 
 
 def _categories(table: Table, column: str, settings: ScanSettings, notices: list[str]) -> Outcomes:
@@ -87,12 +113,9 @@ def _categories(table: Table, column: str, settings: ScanSettings, notices: list
     labels = [found[key] for key in order]
     if settings.model == "ordinal":
         notices.append(f"The categories, from low to high: {', '.join(labels)}.")
-        if not given and len(order) > 2 and re.fullmatch("9+", order[-1]) and "8" not in order:
-            raise InputError(
-                f"Column '{column}' has the code {order[-1]}, which often means unknown. If so, "
-                "clear those cells; if not, list the categories in their order.",
-                "category_order",
-            )
+        for before, key in () if given else zip(order[1:], order[2:], strict=False):
+            if re.fullmatch(CODES, key) and before != str(int(key) - 1):
+                _refuse_code(key, column, "; if not, list the categories in their order")
     code = pd.Index(order).get_indexer(keys)[position]
     return Outcomes(np.where(code >= 0, code, np.nan), np.ones(len(code)), labels)
 
@@ -110,6 +133,7 @@ def _ranks(keys: list[str]) -> dict[str, tuple[float, str]] | None:
 
 def _survival(table: Table, column: str, settings: ScanSettings, notices: list[str]) -> Outcomes:
     time = table.amounts(column, "follow_up")
+    _refuse_codes(time, column)
     if settings.censored and settings.event:
         raise InputError("Choose either the column of censoring or that of events.", "event")
     role, event = "event" if settings.event else "censored", np.ones(len(time))
@@ -119,6 +143,13 @@ def _survival(table: Table, column: str, settings: ScanSettings, notices: list[s
         event = np.select([text.isin(seen + DIED), text.isin(unseen + LIVED)], [1, 0], np.nan)
         remedy = "Use 1 and 0, yes and no, or dead and alive."
         table.refuse(np.isnan(event) & ~text.isin(UNKNOWN), flags, role, "is unclear", remedy)
+        notices.append(f"By '{flags}', {np.nansum(event):,.0f} of the rows end in the event.")
+    elif status := [name for name in table.data if {"status", "vital"} & {*words(name)}]:
+        raise InputError(
+            f"Column '{status[0]}' may say who died. Choose it as Event if 1 means dead, or as "
+            "Censored if 1 means alive.",
+            "event",
+        )
     else:
         notices.append(Caution("No column of censoring is chosen: every time ends in the event."))
     if not (time > 0).any():
@@ -139,6 +170,7 @@ def _measurements(
     table: Table, column: str, settings: ScanSettings, notices: list[str]
 ) -> Outcomes:
     values = table.numbers(column, "value")
+    _refuse_codes(values, column)
     if settings.log:
         remedy = "Logarithms need values above zero."
         table.refuse(values <= 0, column, "value", "is zero or negative", remedy)

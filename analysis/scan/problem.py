@@ -12,10 +12,11 @@ from analysis.scan.cells import Cells
 from analysis.scan.flexible import Flexible
 from analysis.scan.models import Model
 from analysis.scan.places import Places, find_places
+from analysis.scan.read import read_study
 from analysis.scan.records import Ladders, ladder
 from analysis.scan.settings import COUNTS, ScanSettings
 from analysis.scan.shapes import Shapes
-from analysis.scan.study import Study, read_study
+from analysis.scan.study import Study
 from analysis.scan.windows import ROUNDING, Circles
 
 MAX_PEOPLE = 999_999_999  # the limit of NumPy's hypergeometric sampler
@@ -89,8 +90,8 @@ def _refuse_unscannable(
     scoring, whole = model.scoring, model.in_whole_numbers().scoring
     if model.is_count and whole.cases < (1 if scoring.low else 2):
         raise InputError(
-            f"The counts add up to {scoring.cases:g}, too few cases for a cluster. Choose the column of "
-            "case counts, or a longer period.",
+            f"The counts add up to {scoring.cases:g}, too few cases for a cluster. Choose the "
+            "column of case counts, or a longer period.",
             "cases",
         )
     if settings.model == "bernoulli" and not whole.cases < whole.size <= MAX_PEOPLE:

@@ -12,7 +12,7 @@ from numba import njit
 
 from analysis.inference import TIE
 from analysis.scan.models import Model
-from analysis.scan.scores import BERNOULLI, Scoring, score, score_sums
+from analysis.scan.scores import BERNOULLI, Scoring, kernel, score, score_sums
 from analysis.scan.windows import Paths
 
 RECORD = np.dtype(
@@ -86,13 +86,15 @@ def find_records(
             max(notable, MIN_FURTHER_LLR),
             records,
             profile,
+            np.empty((4, len(model.sums))),
+            np.empty((2, max(map(len, ladders)))),
         )
         many = len(model.periods) > 1
         found.append(pruned(records[:count], model, ladders) if many else records[:count].copy())
     return np.concatenate(found)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _find_records(
     scoring: Scoring,
     totals: np.ndarray,
@@ -106,11 +108,12 @@ def _find_records(
     notable: float,
     records: np.ndarray,
     profile: np.ndarray,
+    room: np.ndarray,
+    tops: np.ndarray,  # room for a centre's best within each rung of either ladder
 ) -> int:
     distances, sizes = ladders
     count, counted = sums.shape[2], scoring.kind <= BERNOULLI
-    inside, pools = np.empty(count), np.empty((3, count))
-    tops = np.empty((2, max(len(distances), len(sizes))))  # the centre's best within each rung
+    inside, pools = room[0], room[1:]
     found = 0
     for i in range(len(centres)):
         tops[:] = MIN_LLR

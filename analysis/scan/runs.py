@@ -6,6 +6,7 @@ import numpy as np
 from numba import njit
 
 from analysis.scan.lanes import LANES
+from analysis.scan.scores import kernel
 from analysis.scan.windows import Paths
 
 RUN_LENGTH = 48  # windows between checks, at most
@@ -38,7 +39,7 @@ def renumber(location: np.ndarray, locations: int) -> tuple[np.ndarray, np.ndarr
     return touched[:found], local
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def fill_sheet(
     block: np.ndarray, start: int, stop: int, touched: np.ndarray, sheet: np.ndarray
 ) -> None:

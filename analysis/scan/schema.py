@@ -86,6 +86,7 @@ SCHEMA: Schema = {
         **safe(areas="Areas", matched="Share of ids found in the boundaries", unit="Unit of radii"),
         **safe(level="Significance level", critical_llr="Score needed for significance"),
         **safe(steps="Time steps", time_unit="Time unit", max_duration="Longest cluster, in steps"),
+        **safe(start="From", end="To", aggregated="Locations are added up for display"),
         **safe(square="Side of the map's squares", mean="Overall mean"),
         "cases": Column("Cases or people", "count"),
         **_internal("shown_category", "shown_from", "shown_to"),

@@ -35,6 +35,9 @@ SLACK = 1 + 1e-9  # of a ceiling, for rounding
 TINY = 1e-300
 ALL_EXPLAINED = 1 - 1e-12  # B for two groups that are each constant, which keeps the score finite
 
+kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+"""For inner loops that allocate nothing. Without the runtime, no references are counted."""
+
 
 class Scoring(NamedTuple):
     """What the kernels know of a model."""
@@ -54,7 +57,7 @@ def _term(expected: float, excess: float) -> float:
     return (expected + excess) * np.log1p(excess / expected)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def poisson(excess: float, inside: float, outside: float) -> float:
     """P, where `inside` and `outside` cases are expected."""
     return _term(inside, excess) + _term(outside, -excess)
@@ -72,7 +75,7 @@ def poisson_ceiling(excess: float, inside: float, outside: float) -> float:
     return SLACK * excess * excess * (first + second) / max(first * second, TINY)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def log_likelihood_ratio(scoring: Scoring, size: float, excess: float) -> float:
     """Of a count model's window with `excess` more cases than expected, whatever the direction."""
     expected = size * (scoring.cases / scoring.size)
@@ -98,7 +101,7 @@ def _wanted(scoring: Scoring, excess: float, cases: float) -> bool:
     return (scoring.high and cases >= PAIR) if excess > 0 else scoring.low
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def score(scoring: Scoring, size: float, cases: float, floor: float) -> float:
     """A count model's score: zero if not of the kind looked for, or clearly not above `floor`."""
     excess = cases - size * (scoring.cases / scoring.size)
@@ -113,7 +116,7 @@ def explained(totals: np.ndarray, total: float, least: float, most: float) -> fl
     return total * total * (1 / max(least, TINY) + 1 / max(totals[1] - most, TINY)) / totals[0]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def pool(totals: np.ndarray, excess: np.ndarray, sign: int, pools: np.ndarray) -> int:
     """Pool adjacent categories until c / C rises (sign 1) or falls (sign -1); count the pools.
 
@@ -130,7 +133,7 @@ def pool(totals: np.ndarray, excess: np.ndarray, sign: int, pools: np.ndarray) -
     return count
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _over_categories(pools: np.ndarray, count: int, share: float, floor: float) -> float:
     ceiling = llr = 0.0
     for k in range(count):
@@ -141,7 +144,7 @@ def _over_categories(pools: np.ndarray, count: int, share: float, floor: float) 
     return llr
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def score_sums(
     scoring: Scoring,
     totals: np.ndarray,

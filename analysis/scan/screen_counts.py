@@ -11,9 +11,9 @@ scored in full.
 import numpy as np
 from numba import njit
 
-from analysis.scan.lanes import LANES, sweep
+from analysis.scan.lanes import LANES, aligned, sweep
 from analysis.scan.runs import MARGIN, Runs, fill_sheet
-from analysis.scan.scores import BERNOULLI, Scoring, log_likelihood_ratio, score
+from analysis.scan.scores import BERNOULLI, Scoring, kernel, log_likelihood_ratio, score
 from analysis.scan.windows import Paths
 
 LEVEL_STEP, LEVELS = 0.5, 64
@@ -75,7 +75,12 @@ def _set_limits(limits: np.ndarray, table: np.ndarray, lane: int, best: float) -
         limits[band, 1, lane] = table[level, band, 1]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+def room(table: np.ndarray, dtype: np.dtype) -> tuple[np.ndarray, ...]:
+    """The last arguments of `screen_counts`."""
+    return aligned((table.shape[1], 2, LANES), np.dtype(np.float32)), aligned((LANES,), dtype)
+
+
+@kernel
 def screen_counts(
     scoring: Scoring,
     table: np.ndarray,
@@ -88,12 +93,13 @@ def screen_counts(
     runs: Runs,
     penalty: float,
     best: np.ndarray,
+    limits: np.ndarray,
+    running: np.ndarray,
 ) -> None:
     """Raise `best`. `paths` number the locations `touched`, and `sheet` is room for their rows."""
-    limits = np.empty((table.shape[1], 2, LANES), np.float32)
     for lane in range(LANES):
         _set_limits(limits, table, lane, best[lane] / penalty)
-    running, rows = np.empty(LANES, block.dtype), sheet[0]
+    rows = sheet[0]
     location, rate = paths.location, scoring.cases / scoring.size
     centres = len(paths.offsets) - 1
     for path in range(len(runs.offsets) - 1):

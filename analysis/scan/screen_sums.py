@@ -5,9 +5,8 @@ passes a map's best score are the windows scored one by one.
 """
 
 import numpy as np
-from numba import njit
 
-from analysis.scan.lanes import LANES, extremes
+from analysis.scan.lanes import LANES, aligned, extremes
 from analysis.scan.runs import Runs, fill_sheet
 from analysis.scan.scores import (
     EXPONENTIAL,
@@ -16,6 +15,7 @@ from analysis.scan.scores import (
     TINY,
     Scoring,
     explained,
+    kernel,
     poisson_ceiling,
     score_sums,
 )
@@ -25,7 +25,7 @@ BAND_RATIO = 1.1
 NOW, HIGHEST, LOWEST = range(3)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _ceilings(
     scoring: Scoring,
     totals: np.ndarray,
@@ -63,7 +63,13 @@ def _ceilings(
             ceiling[lane] = scoring.size / 2 * between / max(1 - between, TINY)  # >= -log(1 - B)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+def room(count: int) -> tuple[np.ndarray, ...]:
+    """The last arguments of `screen_sums`, for so many sums."""
+    shapes = ((count, 3, LANES), (LANES,), (count,), (3, count))
+    return tuple(aligned(shape, np.dtype(np.float64)) for shape in shapes)
+
+
+@kernel
 def screen_sums(
     scoring: Scoring,
     totals: np.ndarray,
@@ -75,11 +81,13 @@ def screen_sums(
     runs: Runs,
     penalty: float,
     best: np.ndarray,
+    state: np.ndarray,
+    ceiling: np.ndarray,
+    sums: np.ndarray,
+    pools: np.ndarray,
 ) -> None:
     """As `screen_counts`."""
     count, centres, location = len(block), len(paths.offsets) - 1, paths.location
-    state, ceiling = np.empty((count, 3, LANES)), np.empty(LANES)
-    sums, pools = np.empty(count), np.empty((3, count))
     for path in range(len(runs.offsets) - 1):
         period, centre = divmod(path, centres)
         if not centre:

@@ -1,6 +1,6 @@
 """The scan's settings."""
 
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
@@ -28,6 +28,7 @@ COUNTS, CATEGORIES = ("poisson", "bernoulli"), ("ordinal", "multinomial")
 PLACED = ("spatial", "retrospective", "prospective")
 TIMED, PROSPECTIVE = tuple(TIMINGS)[1:], ("prospective", "temporal_prospective")
 ALERT_DAYS = 100
+Label = Annotated[str, Field(coerce_numbers_to_str=True)]
 
 
 class ScanSettings(AreaSettings, frozen=True):
@@ -48,11 +49,16 @@ class ScanSettings(AreaSettings, frozen=True):
         json_schema_extra=options(**TIMINGS),
     )
     cases: str | None = role(
-        "Cases", "The number in each row. Without a population, blank counts each row once."
+        "Cases", "The number in each row. Blank counts each row of a case list once."
     )
     category: str | None = role("Category", "Each person's stage, type or other category.")
-    category_order: tuple[str, ...] = Field(
+    category_order: tuple[Label, ...] = Field(
         (), title="Order of the categories", description="Lowest first. Numbers order themselves."
+    )
+    unknown: tuple[Label, ...] = Field(
+        (),
+        title="Codes for unknown",
+        description="Such as 9 or 9999. Rows with these outcomes are left out, and counted.",
     )
     value: str | None = role("Measurement", "Such as birth weight or blood lead.")
     weight: str | None = role("Weight", "Optional. In proportion to 1 / the value's variance.")
@@ -217,6 +223,7 @@ class ScanSettings(AreaSettings, frozen=True):
         ),
         "covariates": {"model": (*COUNTS, "permutation")},
         "category": {"model": CATEGORIES},
+        "unknown": {"model": (*CATEGORIES, "exponential", "normal")},
         "category_order": {"model": ("ordinal",)},
         **dict.fromkeys(("value", "weight", "log"), {"model": ("normal",)}),
         **dict.fromkeys(("follow_up", "censored", "event"), {"model": ("exponential",)}),

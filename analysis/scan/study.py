@@ -1,6 +1,5 @@
 """A scan's validated records: counts or people's outcomes, by area and time step."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -9,17 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from analysis.errors import InputError, counted, listed
-from analysis.place.counts import AreaCounts, add_up, usable_areas
-from analysis.place.rows import AreaRows, area_rows
-from analysis.results import Caution
-from analysis.scan.exposure import Exposure, Spread, adjusted, read_exposure, table_of
-from analysis.scan.outcomes import Outcomes, read_outcomes, without_empty
-from analysis.scan.settings import COUNTS, ScanSettings
-from analysis.scan.timeline import Timeline, account_dates, read_dates, timeline_of
-from analysis.table import Table
-
-EVERYWHERE = "Whole area"
+from analysis.place.boundaries import Boundaries
+from analysis.place.counts import AreaCounts
+from analysis.scan.exposure import Exposure, Spread, adjusted, table_of
+from analysis.scan.outcomes import Outcomes
+from analysis.scan.settings import ScanSettings
+from analysis.scan.timeline import Timeline
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +27,7 @@ class Study:
     timeline: Timeline | None
     exposure: Exposure | None
     outcomes: Outcomes | None
+    backdrop: Boundaries | None  # for locations that are points, not areas
     notices: list[str]
 
     @property
@@ -107,158 +102,3 @@ class Study:
         if "people" in rows:
             rows["people"] = rows["value"] + drawn((rows["people"] - self.rows["value"]).clip(0))
         return replace(self, rows=rows)
-
-
-def read_study(data: Mapping[str, object], settings: ScanSettings) -> Study:
-    settings, notices = _in_effect(settings)
-    _refuse_combinations(data, settings)
-    if not settings.placed and not settings.id:
-        data, settings = _as_one_area(data, settings)
-    alone = settings.model not in COUNTS or (
-        settings.model == "poisson"
-        and not (settings.placed or settings.population or settings.expected)
-    )
-    if alone and data.get("population") is not None:
-        data = {**data, "population": None}
-        notices.append(Caution("The population table is not used with this kind of data."))
-    source = area_rows(
-        data,
-        settings,
-        people=settings.model == "bernoulli",
-        placed=settings.placed,
-        alone=alone,
-        censuses=bool(settings.time) and settings.model == "poisson",
-    )
-    table, counts, noun = source.cases.table, source.cases.values, "cases"
-    used, step = np.ones(len(counts), np.bool_), np.zeros(len(counts), np.int64)
-    outcomes = timeline = exposure = None
-    if not settings.of_cases:
-        outcomes, role, more = read_outcomes(table, settings)
-        used, noun = ~np.isnan(outcomes.value), "people"
-        notices += more + _account_unknown(source, used, role, settings)
-    if settings.time:
-        dates = read_dates(table, settings.time, "time")
-        timeline = timeline_of(dates, settings)
-        step = np.where(dates.known, timeline.step_of(dates.ticks), -1)
-        notices += account_dates(dates, step, counts, timeline, noun)
-        used &= step >= 0
-        _refuse_untimely(source, timeline, settings)
-
-    source = _counting_only(source, used)
-    plain = not alone and (timeline is None or settings.model == "bernoulli")
-    areas = (add_up if plain else usable_areas)(source, settings)
-    rows, people = areas.strata
-    rows = rows.assign(step=step[rows.index].clip(0))
-    if settings.model == "bernoulli":
-        rows = _with_people(rows, people, source, timeline)
-    elif settings.model == "poisson" and timeline:
-        exposure, more = read_exposure(source, areas, dates, timeline, settings)
-        notices += more
-        areas.areas["population"] = exposure.population(len(areas.areas))
-    if not settings.of_cases:
-        areas.areas["population"] = areas.areas["cases"]
-    elif alone or settings.expected:
-        areas.areas["population"] = np.nan
-    if outcomes:
-        rows = rows[rows["value"] > 0]
-        outcomes = outcomes.only(rows.index.to_numpy())
-        if outcomes.labels:
-            outcomes, more = without_empty(outcomes, rows["value"].to_numpy())
-            notices += more
-    rows = rows.reset_index(drop=True)
-    return Study(settings, areas, rows, timeline, exposure, outcomes, areas.notices + notices)
-
-
-def _in_effect(settings: ScanSettings) -> tuple[ScanSettings, list[str]]:
-    """The settings without those that this kind of scan has no use for."""
-    fields, values = ScanSettings.model_fields, dict(settings)
-    idle = [name for name in ScanSettings.idle(values) if values[name] != fields[name].default]
-    for name in {"covariates", "trend", "weekday"}.intersection(idle):
-        raise InputError(f"This kind of scan cannot do '{fields[name].title}'. Clear it.", name)
-    if not idle:
-        return settings, []
-    titles = listed([f"'{fields[name].title}'" for name in idle], 9)
-    cleared = settings.model_copy(update={name: fields[name].default for name in idle})
-    return cleared, [Caution(f"Without effect in this kind of scan: {titles}.")]
-
-
-def _refuse_combinations(data: Mapping[str, object], settings: ScanSettings) -> None:
-    if settings.model == "permutation" and not (settings.timed and settings.placed):
-        raise InputError(
-            "Dated cases alone show clusters only in place and time together. Choose such "
-            "clusters ('retrospective' or 'prospective'), or for periods the Poisson model.",
-            "timing",
-        )
-    if (settings.timed or settings.start or settings.end) and not settings.time:
-        raise InputError("Choose the column of dates or periods.", "time")
-    if settings.shape == "flexible" and (settings.timed or settings.model not in COUNTS):
-        raise InputError(
-            "Flexible windows are for places alone, with a population or controls.", "shape"
-        )
-    if settings.shape == "flexible" and data.get("centres") is not None:
-        raise InputError("Flexible windows grow from the areas: remove the centres.", "shape")
-    if settings.model == "poisson" and settings.placed and settings.time and not settings.id:
-        raise InputError("Choose the area id that ties an area's periods together.", "id")
-
-
-def _refuse_untimely(source: AreaRows, timeline: Timeline, settings: ScanSettings) -> None:
-    if settings.weekday and not (timeline.daily and timeline.steps >= 14):
-        raise InputError("Adjusting for day of week takes at least 14 daily steps.", "weekday")
-    if settings.model == "bernoulli" and source.at_risk.table is not source.cases.table:
-        raise InputError(
-            "With dates, the Bernoulli model needs its people in the table of cases.", "population"
-        )
-
-
-def _as_one_area(
-    data: Mapping[str, object], settings: ScanSettings
-) -> tuple[dict[str, object], ScanSettings]:
-    tables: dict[str, object] = {}
-    for key in ("data", "population"):
-        if key == "data" or data.get(key) is not None:
-            table = Table.of(data.get(key), key)
-            tables[key] = replace(table, data=table.data.assign(**{EVERYWHERE: EVERYWHERE}))
-    unplaced = dict.fromkeys(("lat", "lon", "x", "y", "atlas", "name", "population_id"))
-    return tables, settings.model_copy(update=unplaced | {"id": EVERYWHERE})
-
-
-def _account_unknown(
-    source: AreaRows, known: np.ndarray, role: str, settings: ScanSettings
-) -> list[str]:
-    counts, table = source.cases.values, source.cases.table
-    if settings.cases:
-        remedy = "It must be the number of people with that outcome."
-        table.refuse(counts % 1 > 0, settings.cases, "cases", "is not a whole number", remedy)
-    if not counts[known].any():
-        raise InputError(f"No row has a known '{getattr(settings, role)}'.", role)
-    if not (lost := np.nansum(counts[~known])):
-        return []
-    rows, share = counted(int((~known).sum()), "row"), lost / np.nansum(counts)
-    return [
-        Caution(f"Left out {rows} whose outcome is blank or unknown: {share:.1%} of the people.")
-    ]
-
-
-def _counting_only(source: AreaRows, used: np.ndarray) -> AreaRows:
-    """The other rows keep their areas on the map, and count for nothing."""
-    if used.all():
-        return source
-    cases, at_risk = source.cases, source.at_risk
-    if at_risk.table is cases.table and at_risk.role != "rows":
-        at_risk = replace(at_risk, values=np.where(used, at_risk.values, 0))
-    return replace(
-        source, cases=replace(cases, values=np.where(used, cases.values, 0)), at_risk=at_risk
-    )
-
-
-def _with_people(
-    rows: pd.DataFrame, people: pd.DataFrame, source: AreaRows, timeline: Timeline | None
-) -> pd.DataFrame:
-    if timeline is None:
-        sums = [each.groupby("area")["value"].sum() for each in (rows, people)]
-        merged = pd.concat(sums, axis=1, keys=["value", "people"], sort=True).fillna(0)
-        return merged.reset_index().assign(step=0, stratum="")
-    cases = source.cases
-    over = cases.values > source.at_risk.values * (1 + 1e-12)
-    cases.table.refuse(over, cases.column, "cases", "exceeds the population", "Correct it.")
-    return rows.assign(people=people["value"])

@@ -11,7 +11,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from analysis.inference import TIE
 from analysis.scan.lanes import LANES
-from analysis.scan.scores import SLACK, Scoring, count_ceiling, log_likelihood_ratio, score
+from analysis.scan.scores import SLACK, Scoring, count_ceiling, kernel, log_likelihood_ratio, score
 
 MOST_NEAREST = 30
 CASES, SIZE, RATE = range(3)
@@ -24,7 +24,7 @@ def room() -> tuple[np.ndarray, np.ndarray]:
     return np.empty((5, MOST_NEAREST + 2)), np.empty((6, MOST_NEAREST + 2), np.int64)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _may_beat(
     scoring: Scoring,
     sign: int,
@@ -50,7 +50,7 @@ def _may_beat(
         )
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def best_set(
     scoring: Scoring,
     cases: np.ndarray,
@@ -114,7 +114,7 @@ def _relink(links: np.ndarray, count: int, masks: np.ndarray) -> None:
             old &= old - 1
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _branch(
     scoring: Scoring,
     sign: int,

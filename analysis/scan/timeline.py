@@ -5,14 +5,11 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 
 from analysis.errors import InputError, counted
-from analysis.results import Caution
 from analysis.scan.settings import ScanSettings
 from analysis.series.axis import Clock
-from analysis.series.periods import Periods, read_periods
-from analysis.table import Table, as_text
+from analysis.series.periods import Periods
 
 MAX_STEPS, MAX_TICKS = 5_000, 200_000
 REACH = 40_000  # ticks beyond the data at which a study period may start or end
@@ -71,23 +68,6 @@ def in_days(clock: Clock, ticks: np.ndarray) -> np.ndarray:
         return ticks
     since = ticks - 1970 * (clock.unit == "year")
     return since.astype(f"datetime64[{CODES[clock.unit]}]").astype("datetime64[D]").astype(np.int64)
-
-
-def read_dates(table: Table, column: str, role: str) -> Periods:
-    """Each row's tick, to the day at the finest. `known` is false for blank cells."""
-    position, distinct = pd.factorize(table.column(column, role), use_na_sentinel=False)
-    values = pd.Series(distinct)
-    filled = (as_text(values) != "").to_numpy()
-    if not filled.any():
-        raise InputError(f"Column '{column}' is empty. Choose a column of dates.", role)
-    found = read_periods(values[filled].reset_index(drop=True), f"Column '{column}'")
-    ticks, unread = np.zeros(len(values), np.int64), np.zeros(len(values), np.bool_)
-    ticks[filled], unread[filled] = found.ticks, ~found.known | (found.ticks % 1 != 0)
-    remedy = "Write it like the other rows, such as 2024-03-31, or clear it."
-    table.refuse(unread[position], column, role, "is not a date or period", remedy)
-    if found.clock.unit == "second":
-        return Periods(Clock("day"), ticks[position] // 86_400, filled[position], found.notice)
-    return Periods(found.clock, ticks[position], filled[position], found.notice)
 
 
 def timeline_of(dates: Periods, settings: ScanSettings) -> Timeline:
@@ -162,27 +142,3 @@ def _ends(clock: Clock, ticks: np.ndarray, grain: int, settings: ScanSettings) -
             "start" if settings.start else "end",
         )
     return int(first), int(last)
-
-
-def account_dates(
-    dates: Periods, step: np.ndarray, counts: np.ndarray, timeline: Timeline, noun: str
-) -> list[str]:
-    """What became of the rows without a step."""
-    notices = [dates.notice] if dates.notice else []
-    starts, ends = timeline.labels
-    outside = f"dated outside the study period, {starts[0]} to {ends[-1]}"
-    for rows, why in ((~dates.known, "without a date"), (dates.known & (step < 0), outside)):
-        if rows.any():
-            lost = np.nansum(counts[rows])
-            text = f"Left out {counted(int(rows.sum()), 'row')} {why} ({noun}: {lost:,.10g})."
-            notices.append(Caution(text) if lost else text)
-    used = np.unique(step[(step >= 0) & (counts > 0)])
-    if len(used) > 10 and (gaps := np.diff(used)).max() > max(timeline.steps / 3, 10):
-        before, after = used[gaps.argmax() :][:2]
-        notices.append(
-            Caution(
-                f"There are no {noun} between {ends[before]} and {starts[after]}. If a date is "
-                "mistyped, correct it or set the study period."
-            )
-        )
-    return notices

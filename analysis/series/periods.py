@@ -115,6 +115,7 @@ def _readings(text: pd.Series) -> Iterator[Periods]:
         yield _moments(pd.to_datetime(local, format="ISO8601", errors="coerce"))
     bare = bare.str.replace(r"[\s./,_\-‐‑–—]+", "-", regex=True).str.strip("-")
     bare = bare.str.replace(MONTH_NAME, r"\1", regex=True)
+    bare = bare.str.replace(r"^(\d\d?)([a-z]{3})(\d{2,4})$", r"\1-\2-\3", regex=True)  # SAS, Stata
     probe = bare.head(PROBE)
 
     if probe.str.match(SPAN).any():

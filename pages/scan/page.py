@@ -16,7 +16,7 @@ from components.workbench import workbench
 from pages.scan.views import VIEWS
 
 COLUMNS = ("time", "category", "value", "weight", "follow_up", "censored", "event")
-OWN_ROLES = ("model", "timing", *COLUMNS, "category_order", "log", "population_time")
+OWN_ROLES = ("model", "timing", *COLUMNS, "category_order", "unknown", "log", "population_time")
 PERIOD = {
     "start": controls.text,
     "end": controls.text,
@@ -47,7 +47,8 @@ def _form(opened: Opened, values: Values, confirmed: bool) -> list[Any]:
     *usual, others = area_roles(opened, values, ScanSettings)
     fields = [setting("model", controls.choice), *usual]
     fields += [setting(name, controls.select, columns) for name in COLUMNS]
-    fields += [setting("category_order", controls.tags), setting("log", controls.segments)]
+    fields += [setting(name, controls.tags) for name in ("category_order", "unknown")]
+    fields.append(setting("log", controls.segments))
     if apart := opened.tables.get("population"):
         fields.append(setting("population_time", controls.select, list(apart.data.columns)))
     fields += [others, controls.confirm("Confirm and scan")]

@@ -72,7 +72,7 @@ def test_upload_drag_and_reload(scan, lattice):
     before = outlines(scan)
 
     scan.drag("report_radius", 0.1)
-    radius = float(scan.page.locator("output").inner_text().removesuffix(" km"))
+    radius = float(scan.page.locator("output").first.inner_text().removesuffix(" km"))
     narrow = analysis.run("scan", data, **roles, report_radius=radius).tables["clusters"]
     assert narrow["areas"][0] < 9
     assert scan.column("clusters", "areas")[:5] == [str(n) for n in narrow["areas"][:5]]
@@ -86,7 +86,7 @@ def test_upload_drag_and_reload(scan, lattice):
     assert (scan.text("headline"), scan.text("finding"), outlines(scan)) == seen
     assert scan.input("boundaries.file").input_value() == "squares.gpkg"
 
-    downloaded = pd.read_csv(io.BytesIO(scan.download(".download")))
+    downloaded = pd.read_csv(io.BytesIO(scan.download("#scan-clusters-download")))
     assert downloaded["llr"].tolist() == pytest.approx(narrow["llr"].tolist())
     scan.page.get_by_role("tab", name="Left out").click()
     expect(scan.page.locator('[data-grid=left_out] .ag-row [col-id="cases"]')).to_have_text("7")
@@ -97,9 +97,9 @@ def test_figures_follow_before_the_slider_is_released(scan):
     scan.page.mouse.move(thumb["x"] + 5, thumb["y"] + 5)
     scan.page.mouse.down()
     scan.page.mouse.move(thumb["x"] - 400, thumb["y"] + 5, steps=5)
-    expect(scan.page.locator("output")).to_contain_text("km")
+    expect(scan.page.locator("output").first).to_contain_text("km")
     scan.settle()
-    radius = scan.page.locator("output").inner_text()
+    radius = scan.page.locator("output").first.inner_text()
     expect(scan.page.locator(".headline")).to_contain_text(f"within a radius of {radius}")
     scan.page.mouse.move(thumb["x"] + 15, thumb["y"] + 5, steps=5)  # and back to the start
     scan.page.mouse.up()
@@ -127,14 +127,14 @@ def test_the_search_limit_reruns_the_scan(scan):
 def test_map_and_table_are_linked(scan, lattice):
     page = load(scan, lattice).page
     canvas, selected = (
-        page.locator(".plot canvas"),
+        page.locator(".plot canvas").first,
         page.locator("[data-grid=clusters] .ag-row-selected"),
     )
     box = canvas.bounding_box()
     side = 0.9 * box["height"]  # the square map is centred, and the hot spot is at 5/16
     x, y = box["x"] + box["width"] / 2 - 3 / 16 * side, box["y"] + box["height"] / 2 + 3 / 16 * side
     page.mouse.move(x, y)
-    expect(page.locator(".tooltip")).to_contain_text(f"{MARKUP}18")
+    expect(page.locator(".tooltip").first).to_contain_text(f"{MARKUP}18")
     page.mouse.click(x, y)
     expect(selected).to_have_attribute("row-id", "1")
     expect(canvas).to_have_attribute("data-highlighted", "9")
@@ -271,7 +271,9 @@ def test_examples_and_figure_downloads(scan, name, cases):
 
 def test_shell(scan, address):
     page = scan.page
-    buttons = page.locator(".modebar-btn").evaluate_all("all => all.map(b => b.dataset.title)")
+    buttons = page.locator("[data-figure=map] .modebar-btn").evaluate_all(
+        "all => all.map(b => b.dataset.title)"
+    )
     assert buttons == ["Zoom", "Pan", "Zoom in", "Zoom out", "Autoscale"]  # none for the cloud
     page.get_by_role("button", name="Switch between light and dark").click()
     expect(page.locator("html")).to_have_attribute("data-mantine-color-scheme", "dark")

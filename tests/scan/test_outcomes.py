@@ -40,6 +40,8 @@ def test_an_unclear_order_is_asked_for_and_an_empty_category_is_noted():
     assert result.tables["clusters"]["llr"].equals(run(table, settings).tables["clusters"]["llr"])
     assert "often means unknown" in refusal(table.replace({"stage": {4: 9}}), settings)
     assert "one category" in refusal(table.assign(stage=2), settings)
+    coded = run(table.replace({"stage": {4: 88}}), settings, unknown=[88])
+    assert coded.tables["summary"].at[0, "cases"] == (table["stage"] < 4).sum()
     unknown = worded.assign(stage=worded["stage"].mask(table.index < 6, "Unknown"))
     assert "6 rows whose outcome is blank or unknown: 5.0%" in cautions(
         run(unknown, settings, model="multinomial")

@@ -119,7 +119,6 @@ def _map(result: Scan) -> str:
     text = "The map's colours are each place's own figures, unstable where few are expected."
     if not aggregated(result):
         return text
-    return (
-        f"{text} To keep homes off it, locations are drawn in squares of "
-        f"{radius(result, summary(result, 'square'))}. The scan used them as they are."
-    )
+    side = summary(result, "square")
+    units = f"squares of {radius(result, side)}" if side > 0 else "the areas around them"
+    return f"{text} To keep homes off it, locations are added up in {units}. The scan is exact."

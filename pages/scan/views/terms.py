@@ -39,8 +39,8 @@ def time_units(result: Scan, number: float) -> str:
 
 
 def aggregated(result: Scan) -> bool:
-    """Whether the map shows squares, and no location is to be named."""
-    return bool(summary(result, "square") > 0)
+    """Whether the map adds up locations, and no location is to be named."""
+    return bool(summary(result, "aggregated"))
 
 
 def noun(result: Scan) -> str:

@@ -93,7 +93,8 @@ def where(result: Scan, cluster: Any) -> str:
         place = f"{areas} that border each other" + f", around {place}" * (not aggregated(result))
     elif cluster["areas"] > 1 and not aggregated(result):
         place = f"{areas} {f'within {size} of' if across else 'at'} {place}"
-    return f"{place}, {'from' if ' to ' in when else 'in'} {when}" if when else place
+    word = "from" if " to " in when else "on" if when.count("-") == 2 else "in"
+    return f"{place}, {word} {when}" if when else place
 
 
 def recurrence(result: Scan, cluster: Any) -> str:
@@ -160,9 +161,9 @@ def totals(result: Scan) -> str:
     allowed = [*settings.covariates, *["trend"] * (settings.trend != "none")]
     allowed += ["day of week"] * settings.weekday
     parts = [counts + column + areas]
-    if settings.timed:
-        steps = result.tables["steps"]
-        parts.append(period(steps["start"].iat[0], steps["end"].iat[-1]))
+    if settings.time:
+        pooled = " taken together" * (not settings.timed)
+        parts.append(period(summary(result, "start"), summary(result, "end")) + pooled)
     parts.append(
         f"{model_name(result)} model" + f", adjusted for {listed(allowed)}" * bool(allowed)
     )
