@@ -24,7 +24,7 @@ def component(name, props):
     if "figure" in props:
         return dcc.Graph(id=name, config=MAP if name.endswith("-map") else GRAPH, style=size)
     if "rowData" in props:
-        columns = [{"field": key} for key in props["rowData"][0] if key != "colour"]
+        columns = [{"field": key} for key in next(iter(props["rowData"]), ()) if key != "colour"]
         return dag.AgGrid(id=name, columnDefs=columns, style=size)
     return html.Div(id=name, className="headline", style={"width": "100%"})
 

@@ -106,9 +106,16 @@ def scan_inputs():
     """(label, example or table, section)."""
     yield "North Carolina, 100 counties", "North Carolina", None
     yield "New York, 281 tracts", "New York", None
-    yield "Synthetic, 3,142 counties", "Synthetic", None
+    yield "Synthetic, 3,142 counties", "Synthetic data, all", None
+    yield "Survival, 1,500 patients", "patients, survival", None
     yield "Uploaded, 10,000 people", (synthetic_table(10_000, 2000, people=True), False), None
     yield "Uploaded, 30,000 polygons", (synthetic_table(30_000, 300_000, gradient=0.3), True), None
+
+
+def scan_time_inputs():
+    yield "Iowa by year: Time", "Synthetic data by age", "Clusters"
+    for section in ("Clusters", "Replay"):
+        yield f"Daily surveillance: Time, {section}", "Synthetic daily", section
 
 
 def tics_inputs():
@@ -160,6 +167,7 @@ def power_inputs():
 
 PAGES = {
     "scan": (scan_inputs, "report_radius", "ArrowLeft"),
+    "scan#time": (scan_time_inputs, "step", "ArrowLeft " * 8 + "ArrowRight " * 7),
     "maps": (maps_inputs, "period", "ArrowLeft " * 9 + "ArrowRight " * 6),
     "clustering-tests": (tests_inputs, "people", "ArrowLeft ArrowRight"),
     "power": (power_inputs, "relative_risk", "ArrowLeft ArrowRight"),
@@ -202,7 +210,7 @@ def main():
             for route in sys.argv[1:] or PAGES:
                 inputs, slider, key = PAGES[route]
                 for label, source, section in inputs():
-                    page = AnalysisPage(browser.new_context(**WINDOW), address).open(route)
+                    page = AnalysisPage(browser.new_context(**WINDOW), address).open(route.split("#")[0])
                     seconds = load(page, source, folder)
                     page.section(section) if section else page.drag(slider, 0.75)
                     ours, bare = compare(browser, page, folder, slider, key)

@@ -1,6 +1,7 @@
 """Time the scan beside SaTScan, which reads the files that we export, and beside rflexscan.
 
-    python -m benchmarks.scan [--satscan PROGRAM] [--rscript PROGRAM] [--workloads FOLDER] [--only TEXT]
+    python -m benchmarks.scan [--satscan PROGRAM] [--rscript PROGRAM]
+        [--workloads FOLDER] [--only TEXT]
 
 Times are CPU seconds over all threads, warm, from a table in memory to the result.
 """
@@ -58,12 +59,13 @@ GENERATED = {
         {"timing": "temporal"},
     ),
 }
-RFLEXSCAN = """
+RFLEXSCAN = """\
 given <- as.numeric(commandArgs(TRUE)); d <- read.csv("data.csv"); p <- read.csv("neighbours.csv")
 nb <- matrix(0, nrow(d), nrow(d)); nb[cbind(match(p[[1]], d$id), match(p[[2]], d$id))] <- 1
 expected <- d$population * sum(d$cases) / sum(d$population); loadNamespace("rflexscan")
 seconds <- system.time(found <- rflexscan::rflexscan(x = d$x, y = d$y, name = d$id,
-  observed = d$cases, expected = expected, nb = nb, clustersize = given[1], ralpha = given[2],
+  observed = d$cases, expected = expected, nb = pmax(nb, t(nb)),
+  clustersize = given[1], ralpha = given[2],
   stattype = if (given[2] > 0) "RESTRICTED" else "ORIGINAL"))
 cat("", sum(seconds[1:2]), found$cluster[[1]]$stats)
 """
@@ -123,10 +125,10 @@ def rflexscan(program, tables, settings):
     with tempfile.TemporaryDirectory() as folder:
         for key, table in tables.items():
             table.to_csv(Path(folder) / f"{key}.csv", index=False)
+        (Path(folder) / "run.R").write_text(RFLEXSCAN)
         command = [
             program,
-            "-e",
-            RFLEXSCAN,
+            "run.R",
             str(settings["nearest"]),
             str(settings.get("mid_p", 0)),
         ]

@@ -1,6 +1,6 @@
-"""The scan's innermost loop, which grows a window on 64 null maps at once.
+"""The scan's innermost loops, which grow a window on 64 null maps at once.
 
-It is written with LLVM's portable vector types because the running sums must
+They are written with LLVM's portable vector types because the running sums must
 stay in registers, which numba's loop vectoriser does not arrange. LLVM maps the
 vectors to whatever the processor has.
 """
@@ -19,9 +19,9 @@ CACHE_LINE = 64
 
 
 def aligned(shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
-    """An empty array whose rows of lanes start on cache lines."""
+    """An array of zeros whose rows of lanes start on cache lines."""
     length = math.prod(shape) * dtype.itemsize
-    memory = np.empty(length + CACHE_LINE, np.uint8)
+    memory = np.zeros(length + CACHE_LINE, np.uint8)
     start = -memory.ctypes.data % CACHE_LINE
     return memory[start : start + length].view(dtype).reshape(shape)
 
@@ -60,6 +60,20 @@ def _grow(context: Any, builder: Any, signature: Any, args: Any) -> tuple[Any, A
             builder.store(builder.select(compare(beyond, now, before), now, before), extreme)
     builder.store(builder.load(total), stored, align=1)
     return builder.load(highest), builder.load(lowest)
+
+
+@intrinsic
+def subtract(typing_context: Any, whole: Any, part: Any, out: Any) -> Any:
+    """`out[:] = whole - part`, for three contiguous rows of lanes."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        lanes = ir.VectorType(context.get_value_type(out.dtype), LANES)
+        *given, stored = (_data(context, builder, signature, args, at, lanes) for at in range(3))
+        minus = builder.sub if isinstance(out.dtype, types.Integer) else builder.fsub
+        builder.store(minus(*(builder.load(each, align=1) for each in given)), stored, align=1)
+        return context.get_dummy_value()
+
+    return types.none(whole, part, out), generate
 
 
 @intrinsic

@@ -69,7 +69,7 @@ def raise_maxima(
     model, scoring = null.model, null.model.scoring
     touched, local = renumber(paths.location, null.baseline.shape[1])
     paths = paths._replace(location=local)
-    shape = (len(model.sums), len(touched), LANES)
+    shape = (len(model.sums), len(touched) + 1, LANES)
     sheets = {dtype: aligned(shape, dtype) for dtype in {block.dtype for block in blocks}}
     rooms = {
         dtype: screen_counts.room(null.limits, dtype)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from analysis.scan.lanes import LANES
+from analysis.scan.lanes import subtract
 from analysis.scan.scores import kernel
 from analysis.scan.windows import Paths
 
@@ -43,14 +43,14 @@ def renumber(location: np.ndarray, locations: int) -> tuple[np.ndarray, np.ndarr
 def fill_sheet(
     block: np.ndarray, start: int, stop: int, touched: np.ndarray, sheet: np.ndarray
 ) -> None:
-    """The sums over a period at the locations `touched`, from a block's running totals."""
+    """The sums over a period at the locations `touched`, from a block's running totals.
+
+    The sheet has one row more, of zeros.
+    """
     for k in range(len(block)):
+        before = block[k, start - 1] if start else sheet[k, -1:]
         for row, location in enumerate(touched):
-            for lane in range(LANES):
-                sheet[k, row, lane] = block[k, stop - 1, location, lane]
-            if start:
-                for lane in range(LANES):
-                    sheet[k, row, lane] -= block[k, start - 1, location, lane]
+            subtract(block[k, stop - 1, location], before[location if start else 0], sheet[k, row])
 
 
 @njit(cache=True, nogil=True)

@@ -111,9 +111,10 @@ def score(scoring: Scoring, size: float, cases: float, floor: float) -> float:
 
 
 @njit(cache=True, inline="always")
-def explained(totals: np.ndarray, total: float, least: float, most: float) -> float:
-    """At least B, for a sum of `total` and weights between `least` and `most`."""
-    return total * total * (1 / max(least, TINY) + 1 / max(totals[1] - most, TINY)) / totals[0]
+def leverage(squares: float, weights: float, least: float, most: float) -> float:
+    """At least B over the squared sum, for a window of a weight between `least` and `most`."""
+    inside, outside = max(least, 1e-100), max(weights - most, 1e-100)
+    return (inside + outside) / (inside * outside * squares)
 
 
 @kernel
@@ -177,7 +178,9 @@ def score_sums(
         enough = size >= PAIR or not (weighted or scoring.low)
         if (scoring.high if sums[0] > 0 else scoring.low) and enough:
             weight = sums[1] if weighted else size
-            between = min(explained(totals, sums[0], weight, weight), ALL_EXPLAINED)
+            between = min(
+                sums[0] ** 2 * leverage(totals[0], totals[1], weight, weight), ALL_EXPLAINED
+            )
             if SLACK * scoring.size / 2 * between > floor * (1 - between):
                 llr = -scoring.size / 2 * np.log1p(-between)
     return llr

@@ -10,6 +10,7 @@ scored in full.
 
 import numpy as np
 from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from analysis.scan.lanes import LANES, aligned, sweep
 from analysis.scan.runs import MARGIN, Runs, fill_sheet
@@ -113,21 +114,18 @@ def screen_counts(
             strayed = sweep(
                 rows, location, start, stop, running, limits, band, runs.rise[run], runs.fall[run]
             )
-            lane = 0
             while strayed:
-                if strayed & np.uint64(1):
-                    # Walk this map back through the run, scoring the windows that pass.
-                    cases, top = running[lane] + runs.baseline[run], best[lane]
-                    for window in range(stop - 1, start - 1, -1):
-                        size = runs.size[period, window]
-                        excess = cases - size * rate
-                        if excess >= limits[band, 0, lane] or -excess >= limits[band, 1, lane]:
-                            llr = score(scoring, size, float(cases), top / penalty)
-                            top = max(top, penalty * llr)
-                        cases -= rows[location[window], lane] + baseline[period, location[window]]
-                    if top > best[lane]:
-                        best[lane] = top
-                        _set_limits(limits, table, lane, top / penalty)
-                strayed >>= np.uint64(1)
-                lane += 1
+                # Walk this map back through the run, scoring the windows that pass.
+                lane = int(np.int64(trailing_zeros(strayed)))
+                strayed &= strayed - np.uint64(1)
+                cases, top = running[lane] + runs.baseline[run], best[lane]
+                for window in range(stop - 1, start - 1, -1):
+                    size = runs.size[period, window]
+                    excess = cases - size * rate
+                    if excess >= limits[band, 0, lane] or -excess >= limits[band, 1, lane]:
+                        top = max(top, penalty * score(scoring, size, float(cases), top / penalty))
+                    cases -= rows[location[window], lane] + baseline[period, location[window]]
+                if top > best[lane]:
+                    best[lane] = top
+                    _set_limits(limits, table, lane, top / penalty)
             start = stop

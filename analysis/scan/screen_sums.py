@@ -14,8 +14,8 @@ from analysis.scan.scores import (
     SLACK,
     TINY,
     Scoring,
-    explained,
     kernel,
+    leverage,
     poisson_ceiling,
     score_sums,
 )
@@ -54,12 +54,17 @@ def _ceilings(
                 poisson_ceiling(down * min(state[0, LOWEST, lane], 0.0), inside, outside),
             )
     else:
-        weights, plain = len(state) - 1, scoring.kind == NORMAL
+        squares, whole = totals[0] / SLACK, totals[1]
+        if scoring.kind == NORMAL:
+            ceiling[:] = leverage(squares, whole, smallest, largest)
+        else:
+            for lane in range(LANES):
+                ceiling[lane] = leverage(
+                    squares, whole, state[1, LOWEST, lane], state[1, HIGHEST, lane]
+                )
         for lane in range(LANES):
-            total = max(up * state[0, HIGHEST, lane], -down * state[0, LOWEST, lane], 0.0)
-            least = smallest if plain else state[weights, LOWEST, lane]
-            most = largest if plain else state[weights, HIGHEST, lane]
-            between = SLACK * explained(totals, total, least, most)
+            total = max(max(up * state[0, HIGHEST, lane], -down * state[0, LOWEST, lane]), 0.0)
+            between = ceiling[lane] * total * total
             ceiling[lane] = scoring.size / 2 * between / max(1 - between, TINY)  # >= -log(1 - B)
 
 
@@ -100,8 +105,11 @@ def screen_sums(
                 extremes(sheet[k], location, start, stop, state[k])
             smallest, largest = runs.size[period, start], runs.size[period, stop - 1]
             _ceilings(scoring, totals, state, smallest, largest, ceiling)
-            for lane in range(LANES):
-                if not largest or penalty * ceiling[lane] <= best[lane]:
+            hopeful = 0
+            for lane in range(LANES):  # apart from the loop below, so that it is vectorised
+                hopeful += penalty * ceiling[lane] > best[lane]
+            for lane in range(LANES if hopeful and largest else 0):
+                if penalty * ceiling[lane] <= best[lane]:
                     continue
                 for k in range(count):
                     sums[k] = state[k, NOW, lane]
