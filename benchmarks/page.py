@@ -210,7 +210,9 @@ def main():
             for route in sys.argv[1:] or PAGES:
                 inputs, slider, key = PAGES[route]
                 for label, source, section in inputs():
-                    page = AnalysisPage(browser.new_context(**WINDOW), address).open(route.split("#")[0])
+                    page = AnalysisPage(browser.new_context(**WINDOW), address).open(
+                        route.split("#")[0]
+                    )
                     seconds = load(page, source, folder)
                     page.section(section) if section else page.drag(slider, 0.75)
                     ours, bare = compare(browser, page, folder, slider, key)

@@ -5,6 +5,7 @@ of samples in which it lies in one of the m most likely.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -17,7 +18,7 @@ from analysis.method import Arrays
 from analysis.scan.models import Model
 from analysis.scan.problem import Problem
 from analysis.scan.records import ANY, MIN_LLR, Ladders, offered, ranked
-from analysis.scan.report import Report
+from analysis.scan.report import Report, widest
 from analysis.scan.search import records_of
 from analysis.scan.select import apart
 from analysis.scan.settings import ScanSettings
@@ -27,9 +28,7 @@ CELLS_PER_ROUND = 2_000_000
 
 def compute(report: Report, settings: ScanSettings, runner: Runner) -> Arrays:
     problem = report.problem
-    radius = min(
-        problem.radii[-1], np.inf if settings.report_radius is None else settings.report_radius
-    )
+    radius = min(problem.radii[-1], widest(settings))
     scores = [cluster.record["llr"] for cluster in report.selector.clusters(radius)]
     wanted = int((monte_carlo_p(scores, report.found.null_llr) <= settings.level).sum())
     limits = Ladders(
@@ -52,11 +51,23 @@ def compute(report: Report, settings: ScanSettings, runner: Runner) -> Arrays:
 
 
 def _resampled(problem: Problem, seed: int, number: int) -> Model | None:
-    """None for a sample that cannot be scanned, such as one without deaths."""
-    study = problem.study.resampled(stream(seed, "bootstrap", int(number)))
-    size = problem.model.size if study.settings.model == "poisson" else None
+    """The cases, the controls or the people, drawn with replacement.
+
+    None for a sample that cannot be scanned, such as one without deaths.
+    """
+    rng, study, model = stream(seed, "bootstrap", int(number)), problem.study, problem.model
+
+    def drawn(counts: np.ndarray) -> np.ndarray:
+        return rng.multinomial(round(counts.sum()), counts / counts.sum()).astype(float)
+
+    if model.is_count:
+        cases, size = drawn(model.sums[0]), model.size
+        if study.settings.model == "bernoulli":
+            size = cases + drawn((size - model.sums[0]).clip(0))
+        return Model.of(study.settings.model, study.settings.direction, cases, size)
     try:
-        return problem.cells.model(study, size)
+        rows = study.rows.assign(value=drawn(study.rows["value"].to_numpy()))
+        return problem.cells.model(replace(study, rows=rows))
     except InputError:
         return None
 

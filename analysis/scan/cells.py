@@ -58,11 +58,11 @@ class Cells:
         slabs = table_of(np.ones(steps), step, (step - skipped).clip(0), steps, count)
         return cls(places, skipped, duration, periods, slabs)
 
-    def model(self, study: Study, size: np.ndarray | None = None) -> Model:
-        """With `size`, the expected cases or people in the cells are not worked out again."""
-        settings, joined = study.settings, self.places.joined
-        if size is None:
-            size = study.sized[0].over(joined, self.slabs).T.ravel()
+    def model(self, study: Study) -> Model:
+        settings, size = (
+            study.settings,
+            study.sized[0].over(self.places.joined, self.slabs).T.ravel(),
+        )
         count, cell = study.rows["value"].to_numpy(), self._cell(study)
         if study.outcomes:
             return outcome_model(study.outcomes, count, cell, size, self.periods, settings)

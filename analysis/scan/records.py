@@ -133,7 +133,7 @@ def _find_records(
                 location = paths.location[window]
                 at_risk += size[stop, location] - size[start, location]
                 bar = max(best, min(further, tops[0, rung], tops[1, size_rung]))
-                floor = min(bar, profile[rung, 0]) / penalty
+                floor = min(bar, profile[rung, 0]) * (1 / penalty)
                 if counted:
                     cases += sums[stop, location, 0] - sums[start, location, 0]
                     llr = penalty * score(scoring, at_risk, cases, floor)

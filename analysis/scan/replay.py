@@ -13,7 +13,7 @@ from analysis.errors import InputError
 from analysis.inference import TIE, critical_value
 from analysis.method import Arrays
 from analysis.scan.problem import Problem
-from analysis.scan.report import Report, level_of
+from analysis.scan.report import Report, level_of, widest
 from analysis.scan.search import Search, search
 from analysis.scan.select import TRACKS
 from analysis.scan.settings import ScanSettings
@@ -65,12 +65,11 @@ class Replay:
         """
         study, level = self.report.problem.study, level_of(self.report.problem.study, settings)
         assert study.timeline is not None
-        radius = np.inf if settings.report_radius is None else settings.report_radius
         tables, dates, tracks_used = [], [], 0
         before: list[tuple[set[int], float, int]] = []
         for step, report in self._reports.items():
             critical = critical_value(report.found.null_llr, level) + TIE
-            clusters = report.selector.clusters(radius)
+            clusters = report.selector.clusters(widest(settings))
             chosen = list(islice(clusters, 1))
             chosen += takewhile(lambda each: each.record["llr"] > critical, clusters)  # noqa: B023
             described = replace(

@@ -25,6 +25,10 @@ Makers = dict[str, Callable[[], pd.DataFrame]]
 MOST_CURVES = 50
 
 
+def widest(settings: ScanSettings) -> float:
+    return np.inf if settings.report_radius is None else settings.report_radius
+
+
 def level_of(study: Study, settings: ScanSettings) -> float:
     """The largest p-value that counts. In surveillance it follows from the recurrence interval."""
     if not (study.timeline and settings.prospective):
@@ -52,16 +56,12 @@ class Report:
         )
 
     def _makers(self, settings: ScanSettings) -> Makers:
-        study, model = self.problem.study, settings.model
-        radius = np.inf if settings.report_radius is None else settings.report_radius
-        chosen, level = self.describe(self.selector.clusters(radius)), level_of(study, settings)
-        shown = self._shown(settings)
-        makers: Makers = {
-            "clusters": lambda: self.table(chosen, self._tracks_at(radius)),
-            "areas": lambda: self._areas_with(chosen),
+        study, shown = self.problem.study, self._shown(settings)
+        level, within = level_of(study, settings), self._within(widest(settings))
+        makers: Makers = {name: partial(within.__getitem__, name) for name in within}
+        makers |= {
             "summary": partial(self._summary, level, shown),
             "features": lambda: self._features,
-            "outlines": lambda: pd.DataFrame({"features": chosen.features()}),
             "left_out": lambda: study.counts.left_out,
             "null": lambda: pd.DataFrame({"llr": self.found.null_llr}),
             "radii": lambda: self._radii,
@@ -71,17 +71,38 @@ class Report:
             makers["shapes"] = lambda: shapes
         if settings.timed:
             makers["steps"] = lambda: self._steps
-            makers["curves"] = partial(self._curves, chosen)
             makers["shading"] = lambda: self._shading(*shown)
-        if model in CATEGORIES:
-            makers["categories"] = lambda: chosen.categories[0]
-        elif study.outcomes:
-            leading = self.describe(chosen.clusters[:MOST_CURVES])
-            makers["distributions"] = lambda: leading.inside.distributions(model == "exponential")
         if has_gini(study.settings):
             makers["gini"] = lambda: self._gini(level)[0]
             makers["gini_clusters"] = lambda: self._gini(level)[1]
         return makers
+
+    @cached_property
+    def _within(self) -> Callable[[float], Tables]:
+        """The tables that follow the radius. They are kept while another slider moves."""
+        return lru_cache(maxsize=1)(self._tables_within)
+
+    def _tables_within(self, radius: float) -> Tables:
+        settings, chosen = (
+            self.problem.study.settings,
+            self.describe(self.selector.clusters(radius)),
+        )
+        makers: Makers = {
+            "clusters": lambda: self.table(chosen, self._tracks_at(radius)),
+            "areas": lambda: self._areas_with(chosen),
+            "outlines": lambda: pd.DataFrame({"features": chosen.features()}),
+        }
+        if settings.timed:
+            makers["curves"] = partial(self._curves, chosen)
+        if settings.model in CATEGORIES:
+            makers["categories"] = lambda: chosen.categories[0]
+        elif not settings.of_cases:
+            leading, survival = (
+                self.describe(chosen.clusters[:MOST_CURVES]),
+                settings.model == "exponential",
+            )
+            makers["distributions"] = lambda: leading.inside.distributions(survival)
+        return Tables(makers)
 
     def table(self, clusters: Described, tracks: list[int]) -> pd.DataFrame:
         if not self.tracked:

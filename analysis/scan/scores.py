@@ -101,11 +101,11 @@ def _wanted(scoring: Scoring, excess: float, cases: float) -> bool:
     return (scoring.high and cases >= PAIR) if excess > 0 else scoring.low
 
 
-@kernel
+@njit(cache=True, inline="always")
 def score(scoring: Scoring, size: float, cases: float, floor: float) -> float:
     """A count model's score: zero if not of the kind looked for, or clearly not above `floor`."""
     excess = cases - size * (scoring.cases / scoring.size)
-    if count_ceiling(scoring, size, excess) <= floor or not _wanted(scoring, excess, cases):
+    if not _wanted(scoring, excess, cases) or count_ceiling(scoring, size, excess) <= floor:
         return 0.0
     return log_likelihood_ratio(scoring, size, excess)
 

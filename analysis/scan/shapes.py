@@ -62,6 +62,10 @@ class Shapes:
 
     def touching(self, records: np.ndarray, locations: np.ndarray) -> np.ndarray:
         """Which of the windows hold any of `locations`."""
+        if len(self.families) == 1:
+            return self.circles.touching(
+                records["centre"].copy(), records["last"].copy(), locations
+            )
         found, family = np.zeros(len(records), np.bool_), records["family"]
         for number in np.flatnonzero(np.bincount(family)):
             own = np.flatnonzero(family == number)

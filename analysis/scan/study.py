@@ -91,14 +91,3 @@ class Study:
             timeline=self.timeline and self.timeline.until(steps),
             exposure=self.exposure and self.exposure.until(steps),
         )
-
-    def resampled(self, rng: np.random.Generator) -> Self:
-        """With its cases, its controls or its people drawn with replacement."""
-
-        def drawn(counts: pd.Series) -> np.ndarray:
-            return rng.multinomial(round(counts.sum()), counts / counts.sum()).astype(float)
-
-        rows = self.rows.assign(value=drawn(self.rows["value"]))
-        if "people" in rows:
-            rows["people"] = rows["value"] + drawn((rows["people"] - self.rows["value"]).clip(0))
-        return replace(self, rows=rows)

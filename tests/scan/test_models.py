@@ -84,7 +84,7 @@ def test_null_maxima_and_clusters_equal_the_twins(kind, timing, shape, side, mon
         drawn = rng.multivariate_hypergeometric(size, cases.sum(), 63)
         columns = {"cases": np.vstack([cases, drawn]).T, "size": size}
         others = [replace(study, rows=study.rows.assign(value=1.0 * c)) for c in columns["cases"].T]
-    maps = np.stack([problem.cells.model(each, problem.model.size).sums for each in others], 2)
+    maps = np.stack([problem.cells.model(each).sums for each in others], 2)
     null, best = Null.of(problem.null_model), np.zeros((1, 64))
     block = as_block(null, maps.astype(np.int64) if null.model.is_count else maps)
     for windows in problem.shapes.windows(np.arange(len(problem.shapes.circles.origins))):
