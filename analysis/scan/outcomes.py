@@ -61,6 +61,10 @@ def read_outcomes(table: Table, settings: ScanSettings) -> tuple[Outcomes, str, 
     return read(table, column, settings, notices), role, notices
 
 
+def _keys(labels: pd.Series) -> pd.Series:
+    return loose(as_text(labels).str.normalize("NFKC"))
+
+
 def _refuse_code(code: str, column: str, otherwise: str = "") -> None:
     raise InputError(
         f"Column '{column}' has the value {code}, which often means unknown. If so, list it among "
@@ -83,7 +87,7 @@ def _refuse_codes(values: np.ndarray, column: str) -> None:
 def _categories(table: Table, column: str, settings: ScanSettings, notices: list[str]) -> Outcomes:
     values = table.column(column, "category")
     position, written = table.text(column, "category").factorize()
-    keys = loose(pd.Series(written))
+    keys = _keys(pd.Series(written))
     found = dict(zip(keys[::-1], written[::-1], strict=True))  # each as first written
     known = [key for key in keys.unique() if key not in NO_CATEGORY]
     if len(known) > MAX_CATEGORIES:
@@ -96,8 +100,8 @@ def _categories(table: Table, column: str, settings: ScanSettings, notices: list
     if not given and isinstance(values.dtype, pd.CategoricalDtype) and values.dtype.ordered:
         given = as_text(values.dtype.categories.to_series()).tolist()
     if given:
-        order = loose(as_text(pd.Series(given))).drop_duplicates().tolist()
-        found = dict(zip(loose(as_text(pd.Series(given))), given, strict=True)) | found
+        order = _keys(pd.Series(given)).drop_duplicates().tolist()
+        found = dict(zip(_keys(pd.Series(given)), given, strict=True)) | found
         if lacking := [found[key] for key in known if key not in order]:
             raise InputError(f"The order lacks {listed(lacking)}. Add all.", "category_order")
     elif (ranks := _ranks(known)) is not None:
