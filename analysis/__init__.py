@@ -19,8 +19,8 @@ from analysis.reading.tables import read_table
 from analysis.results import Result
 from analysis.satscan.read import read_satscan
 from analysis.satscan.write import to_satscan
-from analysis.scan.layers import cluster_layer
 from analysis.scan.method import SCAN_METHODS, spatial_scan
+from analysis.scan.output.layers import cluster_layer
 from analysis.scan.settings import ScanSettings
 from analysis.spatial.method import FOCUSED_TESTS, GLOBAL_TESTS, focused_tests, global_tests
 from analysis.spatial.settings import SpatialSettings

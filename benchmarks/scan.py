@@ -22,7 +22,7 @@ import numpy as np
 import pandas as pd
 
 import analysis
-from analysis.scan.guess import guess_scan
+from analysis.scan.input.guess import guess_scan
 from benchmarks.inputs import synthetic_table
 from tests.scan.simulated import simulated
 

@@ -12,7 +12,7 @@ from analysis.place.join import loose, respell
 from analysis.power import scenarios
 from analysis.power.settings import PowerSettings
 from analysis.reading.tables import Upload
-from analysis.scan.models import Model
+from analysis.scan.engine.models import Model
 from analysis.spatial.battery import Battery
 from analysis.spatial.region import Region
 from analysis.spatial.windows import in_order

@@ -11,11 +11,11 @@ from analysis.method import Arrays
 from analysis.power import scenarios
 from analysis.power.design import Design
 from analysis.power.settings import PowerSettings
-from analysis.scan.lanes import LANES
-from analysis.scan.models import Model
-from analysis.scan.null import Null, as_block, raise_maxima
+from analysis.scan.engine.lanes import LANES
+from analysis.scan.engine.models import Model
+from analysis.scan.engine.null import Null, as_block, raise_maxima
+from analysis.scan.engine.windows import Circles
 from analysis.scan.search import centre_groups
-from analysis.scan.windows import Circles
 from analysis.spatial.region import BLOCK, null_maps
 
 SCAN_SHARE = 0.5

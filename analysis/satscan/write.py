@@ -10,9 +10,9 @@ import pandas as pd
 
 from analysis.satscan.dates import CODES
 from analysis.satscan.options import DIRECTIONS, ELLIPSES, MODELS, PENALTIES, TIMINGS, UNITS
-from analysis.scan.models import rounded
+from analysis.scan.engine.models import rounded
+from analysis.scan.engine.windows import flattened, to_space
 from analysis.scan.settings import ScanSettings
-from analysis.scan.windows import flattened, to_space
 
 LENGTHS = {"day": ("day", 1), "week": ("day", 7), "month": ("month", 1), "quarter": ("month", 3)}
 LENGTHS["year"] = ("year", 1)

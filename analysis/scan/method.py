@@ -11,9 +11,9 @@ from analysis.chunks import Runner
 from analysis.errors import InputError
 from analysis.method import Arrays, Data, Method
 from analysis.results import Result
-from analysis.scan import borders, replay
+from analysis.scan.output import borders, replay
+from analysis.scan.output.report import Report
 from analysis.scan.problem import Problem, prepare
-from analysis.scan.report import Report
 from analysis.scan.search import Search, search
 from analysis.scan.settings import ScanSettings
 

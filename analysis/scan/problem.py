@@ -8,16 +8,16 @@ import numpy as np
 
 from analysis.errors import InputError, counted
 from analysis.results import Caution
-from analysis.scan.cells import Cells
-from analysis.scan.flexible import Flexible
-from analysis.scan.models import Model
-from analysis.scan.places import Places, find_places
-from analysis.scan.read import read_study
-from analysis.scan.records import Ladders, ladder
+from analysis.scan.engine.flexible import Flexible
+from analysis.scan.engine.models import Model
+from analysis.scan.engine.records import Ladders, ladder
+from analysis.scan.engine.shapes import Shapes
+from analysis.scan.engine.windows import ROUNDING, Circles
+from analysis.scan.input.cells import Cells
+from analysis.scan.input.places import Places, find_places
+from analysis.scan.input.read import read_study
+from analysis.scan.input.study import Study
 from analysis.scan.settings import COUNTS, ScanSettings
-from analysis.scan.shapes import Shapes
-from analysis.scan.study import Study
-from analysis.scan.windows import ROUNDING, Circles
 
 MAX_PEOPLE = 999_999_999  # the limit of NumPy's hypergeometric sampler
 GINI_SHARES = np.array([1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50]) / 100

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from analysis.chunks import Runner
-from analysis.scan.lanes import LANES
-from analysis.scan.models import Model
-from analysis.scan.null import Null, draw_block
+from analysis.scan.engine.lanes import LANES
+from analysis.scan.engine.models import Model
+from analysis.scan.engine.null import Null, draw_block
+from analysis.scan.engine.records import Ladders, empty_profile, pruned
+from analysis.scan.engine.shapes import Shapes
+from analysis.scan.engine.windows import Circles
 from analysis.scan.problem import Problem
-from analysis.scan.records import Ladders, empty_profile, pruned
-from analysis.scan.shapes import Shapes
-from analysis.scan.windows import Circles
 
 CENTRES_PER_CHUNK, FEWEST_CENTRES = 128, 8
 CELLS_PER_CHUNK = 4_000_000  # centres times locations, periods and families

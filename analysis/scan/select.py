@@ -8,9 +8,9 @@ import numpy as np
 
 from analysis.chunks import Runner
 from analysis.inference import TIE
-from analysis.scan.models import Model
+from analysis.scan.engine.models import Model
+from analysis.scan.engine.records import ANY, MIN_LLR, Ladders, offered, ranked
 from analysis.scan.problem import Problem
-from analysis.scan.records import ANY, MIN_LLR, Ladders, offered, ranked
 from analysis.scan.search import Search, records_of
 
 MAX_CLUSTERS = 500

@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field
 
 from analysis.place.settings import AreaSettings
-from analysis.scan.subsets import MOST_NEAREST
+from analysis.scan.engine.subsets import MOST_NEAREST
 from analysis.settings import Conditions, Replicates, Seed, options, role
 
 MODELS = {

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import chdtrc
 
-from analysis.scan.windows import Circles
+from analysis.scan.engine.windows import Circles
 
 MOST_FOR_APPROXIMATION = 1000
 

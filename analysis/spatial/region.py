@@ -13,8 +13,8 @@ from analysis.place.counts import area_counts
 from analysis.place.neighbours import NO_NEIGHBOURS, find_neighbours
 from analysis.place.settings import AreaSettings
 from analysis.results import Caution
-from analysis.scan.models import Model
-from analysis.scan.windows import Circles, to_space
+from analysis.scan.engine.models import Model
+from analysis.scan.engine.windows import Circles, to_space
 from analysis.spatial.settings import BatterySettings
 
 MOST_AREAS = 100_000

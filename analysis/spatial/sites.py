@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis.errors import InputError, listed, shortened
 from analysis.place.points import read_point_table
-from analysis.scan.windows import EARTH_RADIUS_KM, to_space
+from analysis.scan.engine.windows import EARTH_RADIUS_KM, to_space
 from analysis.series.groups import key
 from analysis.spatial.region import Region
 from analysis.spatial.settings import SpatialSettings

@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.spatial import KDTree
 from scipy.special import gammaincinv
 
-from analysis.scan.windows import Circles
+from analysis.scan.engine.windows import Circles
 
 LOCAL_LEVEL = 0.05  # of each window, in Besag and Newell's R
 SPARE = 32  # locations looked at beyond the k-th, for ties

@@ -7,7 +7,7 @@ from dash import html
 
 from analysis import ScanSettings
 from analysis.place.settings import AreaSettings
-from analysis.scan.guess import guess_scan
+from analysis.scan.input.guess import guess_scan
 from components import controls
 from components.area_roles import area_roles
 from components.page import Page, Values

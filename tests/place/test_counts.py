@@ -8,7 +8,7 @@ import analysis
 from analysis.examples import EXAMPLES
 from analysis.place.guess import guess_roles
 from analysis.results import Caution
-from analysis.scan.guess import guess_scan
+from analysis.scan.input.guess import guess_scan
 from tests.reading.test_boundaries import SQUARES
 
 TABLE = pd.DataFrame(

@@ -11,7 +11,7 @@ import pytest
 
 import analysis
 from analysis.examples import EXAMPLES
-from analysis.scan.layers import to_gis
+from analysis.scan.output.layers import to_gis
 from tests.scan.simulated import ROLES, simulated
 from tests.scan.test_time import run
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 import shapely
 
-from analysis.scan.guess import guess_scan
+from analysis.scan.input.guess import guess_scan
 from tests.scan.simulated import simulated
 from tests.scan.test_time import cautions, refusal, run
 

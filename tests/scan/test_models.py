@@ -11,8 +11,8 @@ from scipy.spatial import Delaunay
 import analysis
 from analysis.chunks import stream
 from analysis.sampling import contingency
-from analysis.scan import records
-from analysis.scan.null import Null, as_block
+from analysis.scan.engine import records
+from analysis.scan.engine.null import Null, as_block
 from analysis.scan.problem import prepare
 from tests.scan import twin
 from tests.scan.simulated import ROLES, simulated

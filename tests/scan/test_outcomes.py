@@ -8,8 +8,8 @@ from scipy import stats
 
 import analysis
 from analysis.disclosure import Policy, release
-from analysis.scan.gini import gini
-from analysis.scan.guess import guess_scan
+from analysis.scan.input.guess import guess_scan
+from analysis.scan.output.gini import gini
 from tests.scan.simulated import simulated
 from tests.scan.test_time import cautions, refusal, run
 

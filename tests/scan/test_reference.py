@@ -8,7 +8,7 @@ import pytest
 
 import analysis
 from analysis.inference import gumbel_p
-from analysis.scan.guess import guess_scan
+from analysis.scan.input.guess import guess_scan
 
 REPLICATES = 9999
 CASES = [

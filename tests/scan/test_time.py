@@ -7,7 +7,7 @@ from sklearn.linear_model import PoissonRegressor
 
 import analysis
 from analysis.results import Caution
-from analysis.scan.guess import guess_scan
+from analysis.scan.input.guess import guess_scan
 from tests.scan.simulated import simulated
 
 

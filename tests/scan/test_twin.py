@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import analysis
 from analysis.chunks import Runner
 from analysis.scan import search as searching
-from analysis.scan.null import Null, draw_block, raise_maxima
+from analysis.scan.engine.null import Null, draw_block, raise_maxima
 from analysis.scan.problem import prepare
 from tests.scan import naive
 

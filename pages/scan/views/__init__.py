@@ -3,7 +3,7 @@
 from functools import partial
 
 from analysis.satscan.write import to_satscan
-from analysis.scan.layers import to_gis
+from analysis.scan.output.layers import to_gis
 from components.tables import listing
 from components.text import amount
 from components.views import Chart, Export, Grid, Map, Section, Stops, Views

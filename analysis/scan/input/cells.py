@@ -7,11 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from analysis.errors import InputError
-from analysis.scan.exposure import table_of
-from analysis.scan.models import Model, ShuffledDates, WithinPeriods, rounded
-from analysis.scan.outcomes import outcome_model
-from analysis.scan.places import Places
-from analysis.scan.study import Study
+from analysis.scan.engine.models import Model, ShuffledDates, WithinPeriods, rounded
+from analysis.scan.input.exposure import table_of
+from analysis.scan.input.outcome_model import outcome_model
+from analysis.scan.input.places import Places
+from analysis.scan.input.study import Study
 
 MAX_PERIODS, MAX_CELL_BYTES = 1_000_000, 4_000_000
 LONGEST_SHARE = 0.9

@@ -6,9 +6,9 @@ passes a map's best score are the windows scored one by one.
 
 import numpy as np
 
-from analysis.scan.lanes import LANES, aligned, extremes
-from analysis.scan.runs import Runs, fill_sheet
-from analysis.scan.scores import (
+from analysis.scan.engine.lanes import LANES, aligned, extremes
+from analysis.scan.engine.runs import Runs, fill_sheet
+from analysis.scan.engine.scores import (
     EXPONENTIAL,
     NORMAL,
     SLACK,
@@ -19,7 +19,7 @@ from analysis.scan.scores import (
     poisson_ceiling,
     score_sums,
 )
-from analysis.scan.windows import Paths
+from analysis.scan.engine.windows import Paths
 
 BAND_RATIO = 1.1
 NOW, HIGHEST, LOWEST = range(3)

@@ -14,13 +14,13 @@ from analysis.place.coordinates import coordinate_roles
 from analysis.place.counts import add_up, usable_areas
 from analysis.place.rows import AreaRows, area_rows
 from analysis.results import Caution
-from analysis.scan import gaps
-from analysis.scan.dates import account_dates, read_dates
-from analysis.scan.exposure import read_exposure
-from analysis.scan.outcomes import CASE_OR_CONTROL, read_outcomes, without_empty
+from analysis.scan.input import gaps
+from analysis.scan.input.dates import account_dates, read_dates
+from analysis.scan.input.exposure import read_exposure
+from analysis.scan.input.outcomes import CASE_OR_CONTROL, read_outcomes, without_empty
+from analysis.scan.input.study import Study
+from analysis.scan.input.timeline import Timeline, timeline_of
 from analysis.scan.settings import COUNTS, ScanSettings
-from analysis.scan.study import Study
-from analysis.scan.timeline import Timeline, timeline_of
 from analysis.series.periods import Periods
 from analysis.table import Table
 

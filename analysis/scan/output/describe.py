@@ -10,11 +10,11 @@ import pandas as pd
 from scipy import sparse
 
 from analysis.inference import gumbel_p, monte_carlo_p
-from analysis.scan.amounts import Amounts, Columns, compared
-from analysis.scan.features import Features
-from analysis.scan.inside import Inside
+from analysis.scan.engine.records import RECORD
+from analysis.scan.output.amounts import Amounts, Columns, compared
+from analysis.scan.output.features import Features
+from analysis.scan.output.inside import Inside
 from analysis.scan.problem import Problem
-from analysis.scan.records import RECORD
 from analysis.scan.select import Cluster
 from analysis.scan.settings import CATEGORIES
 

@@ -12,8 +12,8 @@ from analysis.chunks import Runner
 from analysis.errors import InputError
 from analysis.inference import TIE, critical_value
 from analysis.method import Arrays
+from analysis.scan.output.report import Report, level_of, widest
 from analysis.scan.problem import Problem
-from analysis.scan.report import Report, level_of, widest
 from analysis.scan.search import Search, search
 from analysis.scan.select import TRACKS
 from analysis.scan.settings import ScanSettings

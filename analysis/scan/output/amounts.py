@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from analysis.scan.exposure import Spread
-from analysis.scan.study import Study
+from analysis.scan.input.exposure import Spread
+from analysis.scan.input.study import Study
 
 Columns = dict[str, np.ndarray]
 

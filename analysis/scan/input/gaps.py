@@ -6,8 +6,8 @@ from scipy import sparse
 
 from analysis.errors import counted, listed
 from analysis.results import Caution
-from analysis.scan.exposure import table_of
-from analysis.scan.timeline import Timeline
+from analysis.scan.input.exposure import table_of
+from analysis.scan.input.timeline import Timeline
 
 FEW_BLANKS = 0.05  # of an area's rows. More may be suppressed small counts, which would bias it
 USUAL, FEWEST = 10, 3  # an area with such counts has no true zeros

@@ -10,8 +10,15 @@ from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from analysis.inference import TIE
-from analysis.scan.lanes import LANES
-from analysis.scan.scores import SLACK, Scoring, count_ceiling, kernel, log_likelihood_ratio, score
+from analysis.scan.engine.lanes import LANES
+from analysis.scan.engine.scores import (
+    SLACK,
+    Scoring,
+    count_ceiling,
+    kernel,
+    log_likelihood_ratio,
+    score,
+)
 
 MOST_NEAREST = 30
 CASES, SIZE, RATE = range(3)

@@ -11,13 +11,13 @@ import numpy as np
 from scipy import sparse, stats
 from scipy.spatial import KDTree
 
-from analysis.scan import subsets
-from analysis.scan.models import Model
-from analysis.scan.null import Null
-from analysis.scan.records import MIN_LLR, RECORD, Ladders
-from analysis.scan.scores import BERNOULLI
-from analysis.scan.shapes import Shapes, Windows
-from analysis.scan.windows import ROUNDING, Circles
+from analysis.scan.engine import subsets
+from analysis.scan.engine.models import Model
+from analysis.scan.engine.null import Null
+from analysis.scan.engine.records import MIN_LLR, RECORD, Ladders
+from analysis.scan.engine.scores import BERNOULLI
+from analysis.scan.engine.shapes import Shapes, Windows
+from analysis.scan.engine.windows import ROUNDING, Circles
 
 SPARE = 16  # locations looked at beyond the k-th, for ties
 

@@ -11,9 +11,9 @@ import numpy as np
 from numba import njit
 
 from analysis.inference import TIE
-from analysis.scan.models import Model
-from analysis.scan.scores import BERNOULLI, Scoring, kernel, score, score_sums
-from analysis.scan.windows import Paths
+from analysis.scan.engine.models import Model
+from analysis.scan.engine.scores import BERNOULLI, Scoring, kernel, score, score_sums
+from analysis.scan.engine.windows import Paths
 
 RECORD = np.dtype(
     [

@@ -15,10 +15,10 @@ from analysis.chunks import Runner, stream
 from analysis.errors import InputError
 from analysis.inference import monte_carlo_p
 from analysis.method import Arrays
-from analysis.scan.models import Model
+from analysis.scan.engine.models import Model
+from analysis.scan.engine.records import ANY, MIN_LLR, Ladders, offered, ranked
+from analysis.scan.output.report import Report, widest
 from analysis.scan.problem import Problem
-from analysis.scan.records import ANY, MIN_LLR, Ladders, offered, ranked
-from analysis.scan.report import Report, widest
 from analysis.scan.search import records_of
 from analysis.scan.select import apart
 from analysis.scan.settings import ScanSettings

@@ -12,8 +12,8 @@ import shapely
 from analysis.place.boundaries import Boundaries
 from analysis.place.guess import PLACES
 from analysis.reading.cells import words
+from analysis.scan.engine.windows import EARTH_RADIUS_KM
 from analysis.scan.problem import Problem
-from analysis.scan.windows import EARTH_RADIUS_KM
 
 FEW, FEW_HOMES, CROWDED_SHARE, FEWEST_SQUARES = 5, 3, 0.8, 12
 MANY = 30  # people at the usual location, which then is no home

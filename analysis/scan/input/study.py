@@ -10,10 +10,11 @@ from scipy import sparse
 
 from analysis.place.boundaries import Boundaries
 from analysis.place.counts import AreaCounts
-from analysis.scan.exposure import Exposure, Spread, adjusted, table_of
-from analysis.scan.outcomes import Outcomes
+from analysis.scan.input.adjustments import adjusted
+from analysis.scan.input.exposure import Exposure, Spread, table_of
+from analysis.scan.input.outcomes import Outcomes
+from analysis.scan.input.timeline import Timeline
 from analysis.scan.settings import ScanSettings
-from analysis.scan.timeline import Timeline
 
 
 @dataclass(frozen=True, eq=False)

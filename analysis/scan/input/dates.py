@@ -8,8 +8,8 @@ from analysis.place.denominators import period_column
 from analysis.place.strata import UNKNOWN
 from analysis.reading.cells import words
 from analysis.results import Caution
+from analysis.scan.input.timeline import Timeline
 from analysis.scan.settings import ScanSettings
-from analysis.scan.timeline import Timeline
 from analysis.series.periods import Periods, read_periods
 from analysis.table import Table, as_text
 

@@ -7,10 +7,10 @@ from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
-from analysis.scan.models import Model
-from analysis.scan.null import Null, raise_maxima
-from analysis.scan.records import Ladders, find_records
-from analysis.scan.windows import Circles, Paths
+from analysis.scan.engine.models import Model
+from analysis.scan.engine.null import Null, raise_maxima
+from analysis.scan.engine.records import Ladders, find_records
+from analysis.scan.engine.windows import Circles, Paths
 
 DIRECTIONS = {1.5: 4, 2: 6, 3: 9, 4: 12, 5: 15}
 """For each ratio of an ellipse's axes, the number of directions tried."""

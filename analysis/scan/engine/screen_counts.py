@@ -12,10 +12,10 @@ import numpy as np
 from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from analysis.scan.lanes import LANES, aligned, sweep
-from analysis.scan.runs import MARGIN, Runs, fill_sheet
-from analysis.scan.scores import BERNOULLI, Scoring, kernel, log_likelihood_ratio, score
-from analysis.scan.windows import Paths
+from analysis.scan.engine.lanes import LANES, aligned, sweep
+from analysis.scan.engine.runs import MARGIN, Runs, fill_sheet
+from analysis.scan.engine.scores import BERNOULLI, Scoring, kernel, log_likelihood_ratio, score
+from analysis.scan.engine.windows import Paths
 
 LEVEL_STEP, LEVELS = 0.5, 64
 BAND_RATIO = 1.2

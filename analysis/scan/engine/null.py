@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 
 from analysis.chunks import stream
-from analysis.scan import screen_counts, screen_sums
-from analysis.scan.lanes import LANES, aligned
-from analysis.scan.models import Model
-from analysis.scan.runs import Runs, cut_into_runs, renumber
-from analysis.scan.windows import Paths
+from analysis.scan.engine import screen_counts, screen_sums
+from analysis.scan.engine.lanes import LANES, aligned
+from analysis.scan.engine.models import Model
+from analysis.scan.engine.runs import Runs, cut_into_runs, renumber
+from analysis.scan.engine.windows import Paths
 
 MAX_BANDS = 150
 WINDOWS_AT_ONCE = 250_000  # windows times periods

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from analysis.scan.lanes import subtract
-from analysis.scan.scores import kernel
-from analysis.scan.windows import Paths
+from analysis.scan.engine.lanes import subtract
+from analysis.scan.engine.scores import kernel
+from analysis.scan.engine.windows import Paths
 
 RUN_LENGTH = 48  # windows between checks, at most
 MARGIN = 1e-4  # relative; far above the rounding of float32 and of the scores

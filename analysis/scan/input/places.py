@@ -9,8 +9,8 @@ from scipy import sparse
 from analysis.errors import InputError, counted
 from analysis.place.neighbours import NO_NEIGHBOURS, find_neighbours
 from analysis.place.points import read_point_table
-from analysis.scan.study import Study
-from analysis.scan.windows import MAX_LOCATIONS, flattened, to_space
+from analysis.scan.engine.windows import MAX_LOCATIONS, flattened, to_space
+from analysis.scan.input.study import Study
 
 
 @dataclass(frozen=True, eq=False)

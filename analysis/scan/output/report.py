@@ -10,16 +10,16 @@ import pandas as pd
 
 from analysis.inference import critical_value
 from analysis.results import Result, Tables
-from analysis.scan import gini, inputs
-from analysis.scan.amounts import Amounts
-from analysis.scan.describe import Described, Describer
-from analysis.scan.features import Features
+from analysis.scan.input.study import Study
+from analysis.scan.output import analysed, gini
+from analysis.scan.output.amounts import Amounts
+from analysis.scan.output.describe import Described, Describer
+from analysis.scan.output.features import Features
+from analysis.scan.output.schema import OF_INDIVIDUALS, SCHEMA
 from analysis.scan.problem import Problem, has_gini
-from analysis.scan.schema import OF_INDIVIDUALS, SCHEMA
 from analysis.scan.search import Search
 from analysis.scan.select import TRACKS, Selector, follow
 from analysis.scan.settings import ALERT_DAYS, CATEGORIES, ScanSettings
-from analysis.scan.study import Study
 
 Makers = dict[str, Callable[[], pd.DataFrame]]
 MOST_CURVES = 50
@@ -65,7 +65,7 @@ class Report:
             "left_out": lambda: study.counts.left_out,
             "null": lambda: pd.DataFrame({"llr": self.found.null_llr}),
             "radii": lambda: self._radii,
-            **inputs.makers(self.problem),
+            **analysed.makers(self.problem),
         }
         if (shapes := self.features.shapes) is not None:
             makers["shapes"] = lambda: shapes

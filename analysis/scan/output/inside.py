@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analysis.scan.amounts import Columns, compared
-from analysis.scan.outcomes import Outcomes
-from analysis.scan.scores import poisson, pool
+from analysis.scan.engine.scores import poisson, pool
+from analysis.scan.input.outcomes import Outcomes
+from analysis.scan.output.amounts import Columns, compared
 
 CURVE_POINTS = 200
 

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from analysis.sampling import contingency, multinomial
-from analysis.scan.scores import BERNOULLI, POISSON, Scoring
+from analysis.scan.engine.scores import BERNOULLI, POISSON, Scoring
 
 
 def rounded(amounts: np.ndarray) -> np.ndarray:
