@@ -1,4 +1,4 @@
-"""Null maps: cases scattered in proportion to weights, and tables with fixed totals."""
+"""Null maps: cases scattered by weight, tables with fixed totals, shuffles."""
 
 import numpy as np
 from numba import njit
@@ -116,3 +116,22 @@ def _deal(rng: np.random.Generator, rows: np.ndarray, deck: np.ndarray, counts: 
                 deck[pick], deck[left] = deck[left], column
                 counts[row, column, table] += 1
                 counts[largest, column, table] -= 1
+
+
+@njit(cache=True, nogil=True)
+def shuffled_sums(
+    rng: np.random.Generator, deck: np.ndarray, sizes: np.ndarray, maps: int
+) -> np.ndarray:
+    """Deal the rows of `deck`, which is reordered, into groups: sums by column, group and map."""
+    sums = np.zeros((deck.shape[1], len(sizes), maps))
+    for each in range(maps):
+        left = len(deck)
+        for group, size in enumerate(sizes):
+            for _ in range(size):
+                pick = int(rng.random() * left)
+                left -= 1
+                for column in range(deck.shape[1]):
+                    value = deck[pick, column]
+                    deck[pick, column], deck[left, column] = deck[left, column], value
+                    sums[column, group, each] += value
+    return sums

@@ -1,7 +1,7 @@
 """The cheap stage of a scan: choosing clusters among the records of a search."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +44,11 @@ def apart(
         free = free.compress(~beaten)
         if len(again):
             free = ranked(np.concatenate([free, again]), problem.places.centre_order)
+
+
+def above(clusters: Iterator[Cluster], critical: float) -> list[Cluster]:
+    """The leading clusters, as far as they beat a critical score."""
+    return list(takewhile(lambda each: each.record["llr"] > critical + TIE, clusters))
 
 
 class Selector:

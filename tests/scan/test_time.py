@@ -102,6 +102,7 @@ def test_months_count_by_their_length():
 def test_a_table_of_only_the_periods_with_cases_is_refused():
     table, settings = simulated("poisson", 1, steps=10, people=200)
     assert "list only those with cases" in refusal(table[table["cases"] > 0], settings)
+    assert "list only those" in refusal(table[table["cases"] > 0], settings, timing="spatial")
     assert "not observed" in cautions(run(table[1:], settings))
 
 

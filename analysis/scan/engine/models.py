@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from analysis.sampling import contingency, multinomial
+from analysis.sampling import contingency, multinomial, shuffled_sums
 from analysis.scan.engine.scores import BERNOULLI, POISSON, Scoring
 
 
@@ -133,12 +133,4 @@ class ShuffledValues(Model):
     people: np.ndarray  # by person and sum
 
     def draw(self, rng: np.random.Generator, maps: int) -> np.ndarray:
-        used = np.flatnonzero(self.size)
-        firsts = (np.cumsum(self.size) - self.size)[used].astype(np.int64)
-        sums = np.zeros((maps, len(self.size), len(self.sums)))
-        for each in sums:
-            shuffled = self.people.take(rng.permutation(len(self.people)), axis=0)
-            each[used] = (
-                np.add.reduceat(shuffled, firsts) if len(used) < len(shuffled) else shuffled
-            )
-        return sums.T
+        return shuffled_sums(rng, self.people.copy(), self.size.astype(np.int64), maps)

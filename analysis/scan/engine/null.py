@@ -12,7 +12,7 @@ from analysis.scan.engine.models import Model
 from analysis.scan.engine.runs import Runs, cut_into_runs, renumber
 from analysis.scan.engine.windows import Paths
 
-MAX_BANDS = 150
+BAND_RATIO, MAX_BANDS = 1.2, 150
 WINDOWS_AT_ONCE = 250_000  # windows times periods
 
 
@@ -29,8 +29,7 @@ class Null:
     def of(cls, observed: Model) -> Self:
         model = observed.in_whole_numbers()
         scoring, smallest = model.scoring, model.size[model.size > 0].min()
-        ratio = (screen_counts if model.is_count else screen_sums).BAND_RATIO
-        steps = min(int(np.log(scoring.size / smallest) / np.log(ratio)) + 2, MAX_BANDS)
+        steps = min(int(np.log(scoring.size / smallest) / np.log(BAND_RATIO)) + 2, MAX_BANDS)
         kinks = screen_counts.kinks(scoring)
         knots = np.unique([0, *np.geomspace(smallest, scoring.size, steps), *kinks])
         baseline = np.rint(model.running_size * scoring.cases / scoring.size).astype(np.int32)

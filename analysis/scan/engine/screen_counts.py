@@ -18,7 +18,6 @@ from analysis.scan.engine.scores import BERNOULLI, Scoring, kernel, log_likeliho
 from analysis.scan.engine.windows import Paths
 
 LEVEL_STEP, LEVELS = 0.5, 64
-BAND_RATIO = 1.2
 
 
 def kinks(scoring: Scoring) -> list[float]:

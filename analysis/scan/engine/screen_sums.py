@@ -21,7 +21,6 @@ from analysis.scan.engine.scores import (
 )
 from analysis.scan.engine.windows import Paths
 
-BAND_RATIO = 1.1
 NOW, HIGHEST, LOWEST = range(3)
 
 

@@ -109,7 +109,7 @@ def read_exposure(
         step = timeline.step_of(ticks)
         shares = table_of(lengths, np.arange(len(ticks)), step, len(ticks), timeline.steps)
         people = people.assign(date=date)
-        notices = _account_absent(people, cases, timeline, settings) if settings.timed else []
+        notices = _account_absent(people, cases, timeline)
     else:
         date, shares, notices = _censuses(at_risk, timeline, settings)
         people = people.assign(date=date[people.index])
@@ -126,9 +126,7 @@ def _heads(at_risk: Amounts) -> bool:
     return at_risk.role == "population" and not timed
 
 
-def _account_absent(
-    people: pd.DataFrame, cases: pd.DataFrame, timeline: Timeline, settings: ScanSettings
-) -> list[str]:
+def _account_absent(people: pd.DataFrame, cases: pd.DataFrame, timeline: Timeline) -> list[str]:
     periods = (timeline.edges[-1] - timeline.edges[0]) // timeline.grain
     present = len(np.unique(people["area"] * periods + people["date"]))
     if not (absent := int(people["area"].nunique() * periods - present)):

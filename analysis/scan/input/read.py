@@ -38,7 +38,9 @@ def read_study(data: Mapping[str, object], settings: ScanSettings) -> Study:
         outcomes, role, more = read_outcomes(table, settings)
         used = ~np.isnan(outcomes.value)
         notices += more + _account_unknown(source, used, role, settings)
-    if settings.time:
+    if settings.time and (
+        settings.timed or settings.start or settings.end or settings.model == "poisson"
+    ):
         dates = read_dates(table, settings.time, "time")
         timeline = timeline_of(dates, settings)
         step = np.where(dates.known, timeline.step_of(dates.ticks), -1)
@@ -77,14 +79,11 @@ def read_study(data: Mapping[str, object], settings: ScanSettings) -> Study:
             notices += more
     rows, notices = rows.reset_index(drop=True), areas.notices + notices
     study = Study(settings, areas, rows, timeline, exposure, outcomes, backdrop, notices)
-    listed_only = source.at_risk.table is not table or alone
-    if (
-        timeline
-        and settings.timed
-        and settings.of_cases
-        and listed_only
-        and not (exposure and exposure.unseen is not None)
-    ):
+    # Where a missing row has counted as no cases, it may yet be a missing report.
+    as_zero = (alone or source.at_risk.table is not table) and (
+        not exposure or exposure.unseen is None
+    )
+    if timeline and settings.timed and settings.of_cases and as_zero:
         notices += gaps.account_silences(study.cases.by_area, areas.areas["name"], timeline)
     return study
 
@@ -115,8 +114,8 @@ def _read_rows(
         changes["atlas"] = None
     if not settings.cases and settings.of_cases:
         notices.append("Each row counts as one case.")
-        listed = settings.id and table.text(settings.id, "id").value_counts().nunique() > 1
-        if poisson and listed and data.get("population") is not None:
+        is_list = settings.id and table.text(settings.id, "id").value_counts().nunique() > 1
+        if poisson and is_list and data.get("population") is not None:
             made[ONE_EACH], changes["cases"] = 1, ONE_EACH
     elif (
         settings.cases

@@ -4,24 +4,16 @@ The Gini coefficient is twice the area between the diagonal and the Lorenz curve
 against expected cases, over the clusters and the rest of the map.
 """
 
-from itertools import takewhile
-
 import numpy as np
 import pandas as pd
 
-from analysis.inference import TIE
-from analysis.scan.select import Cluster, Selector
+from analysis.scan.select import Cluster, Selector, above
 
 
 def by_size(selector: Selector, critical: float) -> tuple[pd.DataFrame, list[Cluster]]:
     """The coefficient at each size, and the clusters of the first size where it is highest."""
     model, shares = selector.problem.model, selector.problem.shares
-    chosen = [
-        list(
-            takewhile(lambda c: c.record["llr"] > critical + TIE, selector.clusters(size_rung=rung))
-        )
-        for rung in range(len(shares))
-    ]
+    chosen = [above(selector.clusters(size_rung=rung), critical) for rung in range(len(shares))]
     coefficients = [
         gini(
             np.array([model.sums[0, each.locations].sum() for each in clusters])

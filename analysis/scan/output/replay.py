@@ -3,19 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from itertools import islice, takewhile
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
 from analysis.chunks import Runner
 from analysis.errors import InputError
-from analysis.inference import TIE, critical_value
+from analysis.inference import critical_value
 from analysis.method import Arrays
 from analysis.scan.output.report import Report, level_of, widest
 from analysis.scan.problem import Problem
 from analysis.scan.search import Search, search
-from analysis.scan.select import TRACKS
+from analysis.scan.select import TRACKS, above
 from analysis.scan.settings import ScanSettings
 
 
@@ -68,10 +68,9 @@ class Replay:
         tables, dates, tracks_used = [], [], 0
         before: list[tuple[set[int], float, int]] = []
         for step, report in self._reports.items():
-            critical = critical_value(report.found.null_llr, level) + TIE
-            clusters = report.selector.clusters(widest(settings))
-            chosen = list(islice(clusters, 1))
-            chosen += takewhile(lambda each: each.record["llr"] > critical, clusters)  # noqa: B023
+            selector, radius = report.selector, widest(settings)
+            signals = above(selector.clusters(radius), critical_value(report.found.null_llr, level))
+            chosen = signals or list(islice(selector.clusters(radius), 1))
             described = replace(
                 self.report.describe, problem=report.problem, null_llr=report.found.null_llr
             )(chosen)
@@ -79,7 +78,7 @@ class Replay:
             statuses, tracks, now = [], [], []
             for cluster, observed in zip(chosen, table["observed"].tolist(), strict=True):
                 held, status, track = set(cluster.locations.tolist()), "no signal", -1
-                if cluster.record["llr"] > critical:
+                if signals:
                     if earlier := next((each for each in before if each[0] & held), None):
                         status, track = "grown" if observed > earlier[1] else "ongoing", earlier[2]
                     else:

@@ -161,7 +161,7 @@ def totals(result: Scan) -> str:
     allowed = [*settings.covariates, *["trend"] * (settings.trend != "none")]
     allowed += ["day of week"] * settings.weekday
     parts = [counts + column + areas]
-    if settings.time:
+    if summary(result, "start"):
         pooled = " taken together" * (not settings.timed)
         parts.append(period(summary(result, "start"), summary(result, "end")) + pooled)
     parts.append(
