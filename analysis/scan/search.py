@@ -16,7 +16,7 @@ from analysis.scan.problem import Problem
 
 CENTRES_PER_CHUNK, FEWEST_CENTRES = 128, 8
 CELLS_PER_CHUNK = 4_000_000  # centres times locations, periods and families
-BYTES_PER_ROUND = 128_000_000  # of null maps held at once
+BYTES_PER_ROUND = 256_000_000  # of null maps held at once
 
 
 class Search(NamedTuple):
@@ -67,7 +67,8 @@ def records_of(
 
 def centre_groups(circles: Circles, repeats: int = 1) -> list[np.ndarray]:
     """Chunks of centres, whose windows are each gone through `repeats` times."""
-    most = min(CENTRES_PER_CHUNK, CELLS_PER_CHUNK // (len(circles.size) * repeats))
+    cells = max(len(circles.size), circles.usual_length() * repeats)
+    most = min(CENTRES_PER_CHUNK, CELLS_PER_CHUNK // cells)
     return circles.groups(max(most, FEWEST_CENTRES))
 
 

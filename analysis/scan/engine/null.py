@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numba import njit
 
 from analysis.chunks import stream
 from analysis.scan.engine import screen_counts, screen_sums
@@ -46,19 +47,35 @@ def as_block(null: Null, maps: np.ndarray) -> np.ndarray:
     """64 maps as running totals over time, by sum, slab, location and map.
 
     Counts become departures from the baseline, in the narrowest type that holds any window's.
+    `maps` may be overwritten.
     """
     block = maps.reshape(-1, null.model.slabs, null.baseline.shape[1], LANES)
-    dtype: type[np.number] = np.float64
+    block = np.array(block, np.int32 if null.model.is_count else np.float64, order="C", copy=None)
     if null.model.is_count:
-        block = block - np.diff(null.baseline, axis=0)[:, :, None]
-        # No window's sum can exceed that of all the gains, or of all the losses.
-        cells = block.reshape(-1, LANES)
-        extreme = (np.abs(cells).sum(axis=0) + np.abs(cells.sum(axis=0))).max() // 2
-        dtype = np.int16 if extreme <= np.iinfo(np.int16).max else np.int32
-    block = np.ascontiguousarray(block, dtype)
+        extreme = _depart(block[0], null.baseline)
+        block = block.astype(
+            np.int16 if extreme <= np.iinfo(np.int16).max else np.int32, copy=False
+        )
     for slab in range(1, null.model.slabs):
         block[:, slab] += block[:, slab - 1]
     return block
+
+
+@njit(cache=True, nogil=True)
+def _depart(counts: np.ndarray, baseline: np.ndarray) -> int:
+    """Take the baseline off. No window's sum can exceed the answer: all gains, or all losses."""
+    gains, losses = np.zeros(LANES, np.int64), np.zeros(LANES, np.int64)
+    for slab in range(counts.shape[0]):
+        for location in range(counts.shape[1]):
+            row, usual = (
+                counts[slab, location],
+                baseline[slab + 1, location] - baseline[slab, location],
+            )
+            for lane in range(LANES):
+                row[lane] -= usual
+                gains[lane] += max(row[lane], 0)
+                losses[lane] -= min(row[lane], 0)
+    return max(gains.max(), losses.max())
 
 
 def raise_maxima(

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numba import njit
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 EARTH_RADIUS_KM = 6367.0  # as in SaTScan, so that radii agree
 INDEX_BITS = 18
@@ -104,6 +105,11 @@ class Circles:
         grid = None if self.grid is None else moved(self.grid)
         return replace(self, points=moved(self.points), grid=grid)
 
+    def usual_length(self) -> int:
+        """About how many locations lie within the greatest distance of a centre."""
+        some = self.origins[:: len(self.origins) // 16 + 1]
+        return 1 + int((cdist(some, self.points) <= self.max_distance).sum()) // len(some)
+
     def groups(self, centres: int) -> list[np.ndarray]:
         """All centres, in compact groups of at most `centres`, whose windows overlap much."""
         groups, nodes = [], [KDTree(self.origins, leafsize=centres).tree]
@@ -120,10 +126,9 @@ class Circles:
         # A circle that contains the pivot's first oversized circle is oversized
         # too, which bounds the locations that have to be sorted for each centre.
         origins = self.origins[centres]
-        pivot, off = (
-            np.linalg.norm(each - origins.mean(axis=0), axis=1) for each in (self.points, origins)
-        )
-        order = np.argsort(pivot)
+        pivot, off = (cdist(origins.mean(axis=0)[None], each)[0] for each in (self.points, origins))
+        order = np.flatnonzero(pivot <= (self.max_distance + off.max()) * (1 + 1e-9))
+        order = order[np.argsort(pivot[order])]
         max_size = self.max_size * ROUNDING
         full = np.searchsorted(np.cumsum(self.size[order]), max_size * (1 + 1e-9), side="right")
         oversized = pivot[order[full]] if full < len(order) else np.inf
