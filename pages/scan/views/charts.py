@@ -69,7 +69,7 @@ def score_by_radius(result: Scan) -> Figure:
             tickangle=0,
             showgrid=False,
         ),
-        yaxis=axis("Score (LLR)", range=[0, 1.12 * highest]),
+        yaxis=axis("Score (LLR)", range=[0, 1.2 * highest]),
         shapes=[slider | {"line": {"color": ACCENT, "width": 1}}, *_threshold(result, "y")],
     )
 

@@ -9,6 +9,7 @@ import pandas as pd
 from analysis.errors import shortened
 from components.curves import Trace, coordinates, line, panels
 from components.figures import INK, MUTED, Figure, nothing, plain, rule, series_colour
+from components.text import amount
 from pages.scan.views.charts import BARS
 from pages.scan.views.terms import Scan, drawn, period, significant, summary
 
@@ -26,7 +27,7 @@ def _leading(result: Scan, table: str) -> list[dict[str, Any]]:
 
 def _title(result: Scan, cluster: dict[str, Any]) -> str:
     when = f": {period(cluster['start'], cluster['end'])}" if result.settings.timed else ""
-    doubt = " (not significant)" * (cluster["cluster"] > significant(result))
+    doubt = f" (p = {amount(cluster['p_value'], 2)})" * (cluster["cluster"] > significant(result))
     return f"Cluster {cluster['cluster']}{when}{doubt}"
 
 
@@ -59,7 +60,7 @@ def curves(result: Scan) -> Figure:
         name = "In these areas" if means else "Observed"
         traces = [
             _bars(x, observed[at], name, BARS, means),
-            _bars(x[during], observed[at][during], "In the cluster", colour, means, len(x)),
+            _bars(x, np.where(during, observed[at], np.nan), "In the cluster", colour, means),
             line(
                 x,
                 usual[0 if means else at, first:],
@@ -90,14 +91,15 @@ _LEGEND = {
 }
 
 
-def _bars(
-    x: np.ndarray, y: np.ndarray, name: str, colour: str, dots: bool, among: int = 0
-) -> Trace:
+def _bars(x: np.ndarray, y: np.ndarray, name: str, colour: str, dots: bool) -> Trace:
     trace = line(x, y, name, color=colour)
     if dots:
         return trace | {"mode": "markers", "marker": {"color": colour, "size": 6}}
-    if max(len(x), among) > MOST_BARS:
-        return trace | {"mode": "lines+markers" if among else "lines", "marker": {"size": 4}}
+    if len(x) > MOST_BARS:
+        return trace | {
+            "mode": "lines+markers" if np.isnan(y).any() else "lines",
+            "marker": {"size": 4},
+        }
     kept = {key: trace[key] for key in ("x", "y", "name", "hovertemplate")}
     return kept | {"type": "bar", "marker": {"color": colour, "line": {"width": 0}}}
 
