@@ -10,7 +10,7 @@ from numba import njit
 
 LANES = 32
 HALVINGS = 46
-kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy", forceinline=True)
 
 
 def leading_pair(

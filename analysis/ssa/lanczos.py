@@ -17,6 +17,10 @@ BASIS_VALUES = 40_000_000
 CHEAP_CHECKS = 50_000  # beyond this size a step costs more than a check of convergence
 Progress = Callable[[float], None]
 
+# A call that is not inlined reaches one copy of the callee when freshly compiled and another when
+# cached, and the two may round differently.
+kernel = njit(cache=True, nogil=True, fastmath=True, forceinline=True)
+
 
 def leading(
     apply: Callable[[np.ndarray], np.ndarray], size: int, count: int, progress: Progress
@@ -70,7 +74,7 @@ def _restart(
     return kept
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel
 def _orthogonalise(basis: np.ndarray, used: int, projected: np.ndarray) -> None:
     """Make the two rows after `used` orthonormal to all before, and note the coefficients.
 
@@ -94,7 +98,7 @@ def _orthogonalise(basis: np.ndarray, used: int, projected: np.ndarray) -> None:
             vector /= length
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel
 def _remove_four(basis: np.ndarray, row: int, rows: int, used: int, projected: np.ndarray) -> None:
     """Take four rows out of the two new ones in one sweep; or two, read twice."""
     one, other = basis[used], basis[used + 1]
@@ -119,7 +123,7 @@ def _remove_four(basis: np.ndarray, row: int, rows: int, used: int, projected: n
         other[at] -= a2 * a[at] + b2 * b[at] + c2 * c[at] + d2 * d[at]
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel
 def product(matrix: np.ndarray, pair: np.ndarray) -> np.ndarray:
     """`pair @ matrix` for a symmetric matrix; BLAS is slow on so thin a factor."""
     found, one, other = np.empty_like(pair), pair[0], pair[1]
@@ -131,7 +135,7 @@ def product(matrix: np.ndarray, pair: np.ndarray) -> np.ndarray:
     return found
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel
 def _renew(basis: np.ndarray, row: int, length: float) -> None:
     """Where little was left of a vector, it is mostly rounding: orthogonalise it again."""
     vector = basis[row]
@@ -148,7 +152,7 @@ def _renew(basis: np.ndarray, row: int, length: float) -> None:
     vector /= length
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel
 def _dot(one: np.ndarray, other: np.ndarray) -> float:
     total = 0.0
     for at in range(len(one)):
@@ -156,7 +160,7 @@ def _dot(one: np.ndarray, other: np.ndarray) -> float:
     return total
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel
 def _remove(vector: np.ndarray, direction: np.ndarray) -> float:
     share = _dot(vector, direction)
     for at in range(len(vector)):

@@ -139,7 +139,7 @@ def _diagonalise_jointly(matrices: np.ndarray, unmixing: np.ndarray) -> bool:
     return False
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=True, forceinline=True)
 def _rotate(ones: np.ndarray, others: np.ndarray, cos: float, sin: float) -> None:
     for at in range(len(ones)):
         one, other = ones[at], others[at]
