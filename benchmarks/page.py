@@ -24,7 +24,6 @@ from tests.symptoms.simulated import patients
 from tests.tics.simulated import trends, wide
 
 STEPS = 15
-COMPILE = "import analysis; [m.warm_up() for m in analysis.METHODS.values() if m.warm_up]"
 DRAWN = {"figure", "rowData", "children"}
 WINDOW = {"viewport": {"width": 1440, "height": 900}}
 WATCH = """() => {
@@ -203,7 +202,7 @@ def main():
         cache = {"NUMBA_CACHE_DIR": str(folder / "kernels")}
         time_start(browser, folder, cache)
         # The other pages' kernels would still be compiling during the first steps.
-        subprocess.run([sys.executable, "-c", COMPILE], env=os.environ | cache, check=True)
+        subprocess.run([sys.executable, "-m", "tests.compile"], env=os.environ | cache, check=True)
         print("| Input | Slider step, ms | Bare Dash, ms | Ratio | To the result, s |")
         print("|---|--:|--:|--:|--:|")
         with serving(APP, folder / "data", env=cache) as (address, _):

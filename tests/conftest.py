@@ -1,12 +1,7 @@
-import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
-
-# Processes that fill one numba cache at the same time can load each other's code.
-if worker := os.environ.get("PYTEST_XDIST_WORKER"):
-    os.environ["NUMBA_CACHE_DIR"] = str(Path(__file__).parents[1] / ".pytest_cache" / worker)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -11,50 +11,47 @@ import pytest
 from tests.browser.harness import ROOT, free_port, serving
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs gunicorn and a POSIX layout")
+PIP, ALONE = (sys.executable, "-m", "pip", "--quiet"), ("--no-deps", "--no-build-isolation")
 
 
 def run(*command, cwd=None):
     subprocess.run([str(part) for part in command], check=True, cwd=cwd)
 
 
-def copy_of_product(folder, *extra):
+def copy_of_product(folder, *extra, without="__pycache__"):
     """The files that .dockerignore lets through, and `extra`."""
     folder.mkdir()
     for name in (*re.findall(r"^!(.+)", (ROOT / ".dockerignore").read_text(), re.M), *extra):
         if (ROOT / name).is_dir():
-            shutil.copytree(
-                ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__")
-            )
+            shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns(without))
         else:
             shutil.copy(ROOT / name, folder)
     return folder
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_installed_outside_the_checkout(source, tmp_path, visit):
+def installed(package, site):
+    """The content of each file, but for pip's records."""
+    run(*PIP, "install", *ALONE, "--no-compile", "--target", site, package)
+    files = (each for each in site.rglob("*") if each.is_file() and "dist-info" not in str(each))
+    return {each.relative_to(site): each.read_bytes() for each in files}
+
+
+def test_installed_outside_the_checkout(tmp_path, visit):
     project = copy_of_product(tmp_path / "project", "pyproject.toml", "README.md")
-    pip, alone = (sys.executable, "-m", "pip", "--quiet"), ("--no-deps", "--no-build-isolation")
-    if source == "wheel":
-        run(*pip, "wheel", *alone, "--wheel-dir", tmp_path, project)
-        [package] = tmp_path.glob("*.whl")
-    else:
-        identity = ("-c", "user.name=test", "-c", "user.email=test@example.org")
-        for step in (("init", "-q"), ("add", "."), (*identity, "commit", "-qm", "Test")):
-            run("git", *step, cwd=project)
-        package = f"git+{project.as_uri()}"
-    site = tmp_path / "site"
-    run(*pip, "install", *alone, "--target", site, package)
+    identity = ("-c", "user.name=test", "-c", "user.email=test@example.org")
+    for step in (("init", "-q"), ("add", "."), (*identity, "commit", "-qm", "Test")):
+        run("git", *step, cwd=project)
+    run(*PIP, "wheel", *ALONE, "--wheel-dir", tmp_path, project)
+    [wheel], site = tmp_path.glob("*.whl"), tmp_path / "site"
+    assert installed(wheel, site) == installed(f"git+{project.as_uri()}", tmp_path / "from-git")
     assert (site / "analysis" / "data" / "licences" / "us-atlas.txt").exists()
 
-    command = [site / "bin" / "epiloupe", "--port", "{port}"]
-    with serving(command, tmp_path / "data", tmp_path, env={"PYTHONPATH": str(site)}) as (
-        address,
-        _,
-    ):
+    command, env = [site / "bin" / "epiloupe", "--port", "{port}"], {"PYTHONPATH": str(site)}
+    with serving(command, tmp_path / "data", tmp_path, env=env) as (address, _):
         scan = visit(address)
         scan.choose("data.file", "New York")
         assert "significant clusters" in scan.showing("New York").text("headline")
-    assert list((site / "analysis" / "scan" / "__pycache__").glob("*.nbi"))  # it ran from there
+    assert list((site / "analysis" / "scan").rglob("*.nbi"))  # it ran from there
 
 
 def test_the_dockerfiles_start_command_and_health_check(tmp_path, visit):
@@ -63,7 +60,7 @@ def test_the_dockerfiles_start_command_and_health_check(tmp_path, visit):
     health, start = map(
         json.loads, re.findall(r"CMD (\[.*\])", dockerfile.replace("8050", str(port)))
     )
-    image = copy_of_product(tmp_path / "image")
+    image = copy_of_product(tmp_path / "image", without="*.pyc")  # the kernels stay compiled
     with serving([sys.executable, "-m", *start], tmp_path / "data", image, port) as (address, _):
         run(sys.executable, *health[1:])
         assert "Pender" in visit(address).text("finding")

@@ -1,0 +1,18 @@
+"""Compile the kernels once, so that no test process or server has to: python -m tests.compile"""
+
+from concurrent.futures import ProcessPoolExecutor
+
+import analysis
+
+PLACE = {"scan", "global_tests"}  # they share kernels
+
+
+def warm_up(place):
+    for name, method in analysis.METHODS.items():
+        if method.warm_up and (name in PLACE) == place:
+            method.warm_up()
+
+
+if __name__ == "__main__":
+    with ProcessPoolExecutor(2) as pool:
+        list(pool.map(warm_up, (True, False)))
