@@ -2,6 +2,10 @@
 
 from typing import Any
 
+from analysis.breast.calibration import CALIBRATION_METHODS, BreastCalibration
+from analysis.breast.method import BREAST_METHODS, breast_model
+from analysis.breast.settings import BreastSettings
+from analysis.calibration.method import calibrate
 from analysis.chunks import Runner
 from analysis.errors import InputError, listed
 from analysis.fields.method import SSA_2D, field_ssa
@@ -33,6 +37,8 @@ from analysis.tics.settings import TicsSettings
 
 __all__ = [
     "METHODS",
+    "BreastCalibration",
+    "BreastSettings",
     "ClusteringSettings",
     "DiseaseMapSettings",
     "FieldSettings",
@@ -46,6 +52,8 @@ __all__ = [
     "SsaSettings",
     "SymptomSettings",
     "TicsSettings",
+    "breast_model",
+    "calibrate",
     "cluster_layer",
     "cluster_patients",
     "disease_map",
@@ -78,6 +86,8 @@ METHODS: dict[str, Method[Any]] = {
     "periodicity": PERIODICITY,
     "ssa_2d": SSA_2D,
     **SYMPTOM_METHODS,
+    **BREAST_METHODS,
+    **CALIBRATION_METHODS,
 }
 
 

@@ -19,6 +19,8 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from analysis.journal import Journal
+
 T = TypeVar("T")
 
 
@@ -77,12 +79,14 @@ class Runner:
     """Where an analysis sends its chunks, and whom it tells of its progress.
 
     `progress(done, doing)` gets the share of the work done and a few words on
-    the current stage. It cancels the run by raising.
+    the current stage. It cancels the run by raising. A calibration keeps its
+    simulations in `journal`, if there is one.
     """
 
     executor: Executor = field(default_factory=shared_threads)
     progress: Callable[[float, str], None] = _unwatched
     in_flight: int = field(default_factory=lambda: 2 * cores())
+    journal: Journal | None = None
 
     def map(self, chunk: Callable[..., T], arguments: Iterable[tuple[Any, ...]]) -> Iterator[T]:
         """Yield `chunk(*a)` for each `a`, in order.

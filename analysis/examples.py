@@ -10,7 +10,10 @@ from analysis.reading.tables import read_table
 
 @dataclass(frozen=True)
 class Example:
-    """`also` names the other pages that offer it, each with settings of its own."""
+    """`also` names the other pages that offer it, each with settings of its own.
+
+    `takes` are further files that can go with it, as they change none of its roles.
+    """
 
     page: str
     title: str
@@ -19,6 +22,7 @@ class Example:
     settings: dict[str, Any]
     boundaries: str | None = None
     also: dict[str, dict[str, Any]] = field(default_factory=dict)
+    takes: tuple[str, ...] = ()
 
     def settings_on(self, page: str) -> dict[str, Any]:
         return self.settings | self.also.get(page, {})
@@ -255,6 +259,30 @@ EXAMPLES = {
         "package psy (GPL-2 or later).",
         "depressive_mood.csv",
         {"items": _headings("depressive_mood.csv"), "cutoff": 1},
+    ),
+    "breast_targets": Example(
+        "breast_model",
+        "US breast cancer, derived from SEER",
+        "Age-standardised incidence by stage, 1975-2007, derived from SEER 8 and 9 (National "
+        "Cancer Institute), with US mortality. These are not SEER's own stage-specific rates.",
+        "breast/targets.csv",
+        {name: name for name in _headings("breast/targets.csv")} | {"scored_to": 2000},
+        also={"calibration": {"simulator": "breast", "reuse": True}},
+        takes=("population",),
+    ),
+    "synthetic_outbreak_runs": Example(
+        "calibration",
+        "Synthetic runs of an epidemic model",
+        "Runs of a stochastic SIR model against an invented outbreak, whose true values are a "
+        "transmission of 0.4, 5 infectious days, 0.3 reported and 10 seeded.",
+        "synthetic_outbreak_runs.csv",
+        {
+            "simulator": "own",
+            "score": "synthetic_misfit",
+            "wave": "wave",
+            "weight": "weight",
+            "threshold": 4,
+        },
     ),
 }
 

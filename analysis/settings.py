@@ -62,6 +62,8 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
             return cls(**values)
         except ValidationError as invalid:
             error = invalid.errors()[0]
+        if isinstance(cause := error.get("ctx", {}).get("error"), InputError):
+            raise cause  # from a check on several settings together
         name = str(error["loc"][0])
         if name not in cls.model_fields:
             known = listed(cls.model_fields, most=len(cls.model_fields))
@@ -76,6 +78,6 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         try:
             cls(**values)
         except ValidationError as invalid:
-            bad = {error["loc"][0] for error in invalid.errors()}
+            bad = {name for error in invalid.errors() for name in error["loc"][:1] or values}
             return {name: value for name, value in values.items() if name not in bad}
         return dict(values)

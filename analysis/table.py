@@ -1,5 +1,6 @@
 """Taking columns from a user's table, with errors that name the column and the row."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import InputError, counted, listed, shortened
-from analysis.reading.cells import parse
+from analysis.reading.cells import parse, words
 from analysis.reading.tables import Upload
 
 LARGEST = 1e15
@@ -56,6 +57,11 @@ class Table:
         return [name for name in names if name == column] or [
             name for name in names if column and name.casefold() == column.strip().casefold()
         ]
+
+    def heading(self, wanted: set[str], but: Collection[str | None] = ()) -> str | None:
+        """The first heading that holds one of the `wanted` words."""
+        names = (name for name in self.data if name not in but)
+        return next((name for name in names if wanted.intersection(words(name))), None)
 
     def column(self, column: str, role: str) -> pd.Series:
         found = self.find(column)

@@ -20,7 +20,10 @@ from backend import uploads
 from backend.storage import replacing
 from backend.uploads import StoredFile
 
-EXTRAS = ("neighbours", "sites", "standard", "centres")
+EXTRAS = (
+    *("neighbours", "sites", "standard", "centres"),
+    *("background", "deaths", "screening", "ensemble", "ranges"),
+)
 """The files that change no column's role, and so can go with an example too."""
 KINDS = dict.fromkeys(("data", "population", *EXTRAS), "table")
 KINDS["boundaries"] = "boundaries"

@@ -5,6 +5,7 @@ changes the job's row, which that worker notices at its next report. If the
 lease runs out, the next worker asked about the job starts it again.
 """
 
+import json
 import logging
 import sqlite3
 import threading
@@ -139,15 +140,23 @@ def _stop(db: sqlite3.Connection, condition: str, values: tuple[object, ...]) ->
 
 def _delete(db: sqlite3.Connection, condition: str, values: tuple[object, ...]) -> None:
     """Delete jobs, and the stored runs that no other job refers to."""
-    keys = {row["key"] for row in db.execute(f"SELECT key FROM jobs WHERE {condition}", values)}
+    rows = db.execute(f"SELECT key, request FROM jobs WHERE {condition}", values).fetchall()
     db.execute(f"DELETE FROM jobs WHERE {condition}", values)
-    for key in keys:
-        _discard_if_unused(db, key)
+    for row in rows:
+        _discard_if_unused(db, row["key"], Request.model_validate_json(row["request"]))
 
 
-def _discard_if_unused(db: sqlite3.Connection, key: str) -> None:
+def _discard_if_unused(db: sqlite3.Connection, key: str, request: Request) -> None:
     if not db.execute("SELECT 1 FROM jobs WHERE key = ?", [key]).fetchone():
         runs.discard(key)
+    if journal := request.journal:
+        methods = json.dumps([name for name, each in analysis.METHODS.items() if each.keeping])
+        others = db.execute(
+            "SELECT DISTINCT request FROM jobs WHERE method IN (SELECT value FROM json_each(?))",
+            [methods],
+        )
+        if all(Request.model_validate_json(row[0]).journal != journal for row in others):
+            runs.discard_journal(journal)
 
 
 class _Attempt:
@@ -187,10 +196,10 @@ class _Attempt:
         try:
             runs.compute(self.owner, self.request, analysis.Runner(progress=self._progress))
             if not self._update(state="done", progress=1, message=""):
-                with database(write=True) as db:  # its upload may be gone by now
-                    _discard_if_unused(db, self.request.key)
+                raise Cancelled
         except Cancelled:
-            pass
+            with database(write=True) as db:  # its upload may be gone by now
+                _discard_if_unused(db, self.request.key, self.request)
         except InputError as error:
             self._update(state="failed", message=error.message, control=error.control)
         except Exception:

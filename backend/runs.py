@@ -5,6 +5,7 @@ import json
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, Self
@@ -15,6 +16,7 @@ from pydantic import BaseModel
 import analysis
 from analysis.chunks import one_blas_thread
 from analysis.disclosure import OWNER, Released, release
+from analysis.journal import Journal
 from backend import datasets
 from backend.config import folder
 from backend.datasets import Source
@@ -44,8 +46,24 @@ class Request(BaseModel, frozen=True):
 
     @property
     def key(self) -> str:
-        text = json.dumps([_engine(), self.model_dump()], sort_keys=True)
-        return hashlib.sha256(text.encode()).hexdigest()[:32]
+        return _digest([_engine(), self.model_dump()])
+
+    @property
+    def journal(self) -> Path | None:
+        """Where its simulations are kept as they finish, with those of the same study."""
+        if not (keeping := analysis.METHODS[self.method].keeping):
+            return None
+        study = self.model_dump(include={"sources": True, "settings": set(keeping.settings)})
+        return folder("journals") / f"{_digest(study)}.sqlite"
+
+    @property
+    def shows_unfinished(self) -> bool:
+        keeping = analysis.METHODS[self.method].keeping
+        return bool(keeping and keeping.so_far)
+
+
+def _digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
 
 
 @cache
@@ -69,6 +87,8 @@ def compute(owner: str, request: Request, runner: analysis.Runner) -> None:
     runner.progress(0, "Reading the data")
     prepared = _prepare(owner, request)
     runner.progress(0, "Starting")
+    if journal := request.journal:
+        runner = replace(runner, journal=Journal(journal, _engine()))
     arrays = method.compute(prepared, method.settings.parse(request.settings), runner)
     with replacing(path_of(request.key)) as partial:
         np.savez(partial, allow_pickle=False, **arrays)
@@ -81,11 +101,28 @@ def result(owner: str, request: Request, live: Mapping[str, Any]) -> Released[An
     method, key = analysis.METHODS[request.method], request.key
     settings = method.settings.parse(request.settings | {n: live[n] for n in method.live & {*live}})
     reporter, _ = _reporters.get(key, (None, 0))
+    if reporter is None and not path_of(key).exists() and (early := so_far(owner, request)):
+        return release(early(settings), OWNER)
     if reporter is None:
         with np.load(path_of(key), allow_pickle=False) as stored:
             reporter = method.finish(_prepare(owner, request), dict(stored), True)
     _remember(key, reporter)
     return release(reporter(settings), OWNER)
+
+
+def so_far(owner: str, request: Request) -> Reporter | None:
+    """What an unfinished run can show, if anything."""
+    method, journal = analysis.METHODS[request.method], request.journal
+    if not (method.keeping and method.keeping.so_far and journal and journal.exists()):
+        return None
+    prepared = _prepare(owner, request)
+    arrays = method.keeping.so_far(prepared, Journal(journal, _engine()))
+    return method.finish(prepared, arrays, True) if arrays else None
+
+
+def discard_journal(journal: Path) -> None:
+    for path in journal.parent.glob(f"{journal.name}*"):  # with SQLite's own beside it
+        path.unlink(missing_ok=True)
 
 
 def discard(key: str) -> None:

@@ -64,6 +64,11 @@ def field(name: str, *children: Component, when: Any = None) -> html.Div:
     return html.Div([*children, problem], className="field", **marks)
 
 
+def only(when: Any, part: Component) -> Component:
+    """`part`, hidden as a field would be."""
+    return field("", part, when=when) if when else part
+
+
 def fold(title: str, children: Sequence[Any], **options: Any) -> html.Details:
     return html.Details([html.Summary(title), html.Div(children, className="stack")], **options)
 

@@ -67,6 +67,21 @@ def whiskers(rows: Any, middle: str, colour: str) -> dict[str, Any]:
     return {"array": above.tolist(), "arrayminus": below.tolist(), "color": colour, "width": 0}
 
 
+def band(x: Any, lower: Any, upper: Any, name: str, colour: str) -> Trace:
+    """The area between two lines, where both are known."""
+    x, lower, upper = (np.asarray(each)[np.isfinite(lower)] for each in (x, lower, upper))
+    return {
+        "type": "scatter",
+        "mode": "none",
+        "x": coordinates(np.append(x, x[::-1])),
+        "y": np.append(upper, lower[::-1]).tolist(),
+        "fill": "toself",
+        "fillcolor": colour,
+        "name": plain(name),
+        "hoverinfo": "skip",
+    }
+
+
 def bundle(lines: Sequence[Trace], name: str) -> Trace:
     """Lines of one style as one trace, which is far quicker to draw."""
     joined = {key: [at for each in lines for at in (*each[key], None)] for key in ("x", "y")}
@@ -79,12 +94,16 @@ def panels(
     y_title: str,
     columns: int,
     legend: bool = False,
+    apart: bool = False,
     **y_options: Any,
 ) -> Figure:
-    """A grid of titled panels over one time axis. The legend is that of the first panel."""
+    """A grid of titled panels over one time axis. The legend is that of the first panel.
+
+    With `apart`, each panel has a labelled x axis of its own.
+    """
     rows = math.ceil(len(contents) / columns)
     columns = math.ceil(len(contents) / rows)
-    across, down = 0.17 / columns + 0.012 * (columns > 3), 0.045 + 0.06 / rows
+    across, down = 0.17 / columns + 0.012 * (columns > 3), 0.045 + (0.06 + 0.15 * apart) / rows
     width, height = (1 - across * (columns - 1)) / columns, (1 - down * (rows - 1)) / rows
     small = {"tickfont": {"size": 11}, "automargin": False, "nticks": 5}
     traces, layout = [], dict[str, Any]()
@@ -99,7 +118,7 @@ def panels(
             "",
             domain=[left, min(1, left + width)],
             anchor=f"y{suffix}",
-            showticklabels=number + columns >= len(contents),
+            showticklabels=apart or number + columns >= len(contents),
             **small,
         )
         layout[f"yaxis{suffix}"] = axis(

@@ -106,7 +106,10 @@ def connect(page: Page, section: Section) -> None:
 
 
 def _request(section: Section, wanted: dict[str, Any]) -> Request:
-    main = shown_job(wanted["shown"]).request
+    job = shown_job(wanted["shown"])
+    if job.state != "done":
+        raise InputError("This step waits for the main run to finish.")
+    main = job.request
     return Request.of(str(section.method), main.sources, main.settings | wanted["live"])
 
 

@@ -64,10 +64,17 @@ class Form:
 
 
 def side(page: Page, title: str, state: PageState, form: Form) -> html.Aside:
-    pickers: list[Any] = []
+    folds: dict[str, dict[str, html.Div]] = {}
     for key, fold in {"data": "", **page.files}.items():
-        picker = upload.picker(key, state.sources, page.method, page.satscan and key == "data")
-        pickers.append(controls.fold(fold, [picker], open=key in state.sources) if fold else picker)
+        hint, satscan = page.hints.get(key), page.satscan and key == "data"
+        folds.setdefault(fold, {})[key] = upload.picker(
+            key, state.sources, page.method, hint, satscan
+        )
+    pickers: list[Any] = list(folds.pop("").values())
+    for title, own in folds.items():
+        opened = bool(own.keys() & state.sources.keys())
+        when = page.settings.applies.get(f"{next(iter(own))}.file")
+        pickers.append(controls.only(when, controls.fold(title, [*own.values()], open=opened)))
     return html.Aside(
         [
             html.H1(title),

@@ -13,6 +13,8 @@ from analysis.settings import Settings
 from backend import jobs
 from backend.datasets import Source
 from backend.web import current_owner
+from components import controls
+from components.slider import live_slider
 from components.upload import Opened
 from components.views import Views
 
@@ -27,7 +29,8 @@ class Page:
     `guess` proposes settings for new files, and `form` gives the fields for them, which are
     those named in `roles`. `side` gives the other fields: of these, `live` change the result
     without a new run, and `per_table` are cleared for a new table. `files` titles the folds
-    of further files; one with no title stands in plain view. `widgets` replaces the usual
+    of further files; one with no title stands in plain view. `hints` replaces a file's usual line
+    of help. The sliders in `aside` are placed by `side`. `widgets` replaces the usual
     widget of a section's choice, given its id and value. An upload follows the user between pages
     that declare the same `shares`, with the roles of that class. With `satscan`, the table may be
     the files of a SaTScan analysis.
@@ -45,6 +48,8 @@ class Page:
     widgets: Mapping[str, Callable[[str, Any], Any]] = field(default_factory=dict)
     shares: type[Settings] | None = None
     satscan: bool = False
+    hints: Mapping[str, str] = field(default_factory=dict)
+    aside: Sequence[str] = ()
 
     @classmethod
     def named(cls, method: str) -> "Page":
@@ -59,6 +64,10 @@ class Page:
     def ahead(self) -> list[str]:
         """The sliders that start a new run on large data, each through a hidden setting."""
         return sorted(analysis.METHODS[self.method].ahead)
+
+    def slider(self, name: str) -> Any:
+        spec = controls.specs(self.settings)[name]
+        return live_slider(self.id(name), name, spec, name in self.views.playable)
 
     def id(self, *parts: str) -> str:
         """The id of a component that this page's own callbacks write to."""

@@ -2,7 +2,8 @@
 
 A page writes to the store "job": {"id": ...} for a submitted job, `refused(error)`,
 or {"waiting": text}. The store "shown" then holds the id of the last job that
-finished, and stays as it is while later ones run or fail.
+finished, and stays as it is while later ones run or fail. A job that can show its
+unfinished work takes its place at once, and is written there again as it grows.
 """
 
 from typing import Any
@@ -17,6 +18,7 @@ from backend import jobs, runs
 from backend.web import current_owner
 
 PATIENCE = 0.25  # seconds that a request waits for the job to end; less than between polls
+POLLS_PER_DRAWING = 4
 
 
 def refused(error: InputError) -> dict[str, Any]:
@@ -54,12 +56,15 @@ def standing(job: jobs.Job | None, latest: dict[str, Any]) -> tuple[str, str]:
         return "failed", latest["error"]
     if "waiting" in latest:
         return "waiting", latest["waiting"]
-    return "stopped", "The run was stopped."
+    kept = " Its simulations are kept, and it can go on from them." * bool(
+        job and job.request.journal
+    )
+    return "stopped", f"The run was stopped.{kept}"
 
 
 def shown_job(shown: str | None) -> jobs.Job:
     job = jobs.status(current_owner(), shown or "")
-    if job is None or job.state != "done":
+    if job is None or not (job.state == "done" or job.request.shows_unfinished):
         raise PreventUpdate
     return job
 
@@ -70,6 +75,13 @@ def shown_result(shown: str | None, live: dict[str, Any]) -> Released[Any]:
         return runs.result(current_owner(), shown_job(shown).request, live)
     except InputError as error:  # a live setting out of bounds, which the status bar reports
         raise PreventUpdate from error
+
+
+def _has_begun(owner: str, job: jobs.Job) -> bool:
+    try:
+        return runs.so_far(owner, job.request) is not None
+    except InputError:  # which the job is about to report
+        return False
 
 
 @callback(
@@ -87,7 +99,7 @@ def shown_result(shown: str | None, live: dict[str, Any]) -> Released[Any]:
     prevent_initial_call=True,
 )
 def _follow(
-    latest: dict[str, Any] | None, _polls: int, _clicks: int, shown: str | None, problem: Any
+    latest: dict[str, Any] | None, polls: int, _clicks: int, shown: str | None, problem: Any
 ) -> tuple[Any, ...]:
     if not latest:
         raise PreventUpdate
@@ -99,16 +111,19 @@ def _follow(
         latest = refused(InputError(job.message, job.control))
 
     state, text = standing(job, latest)
-    if job and state == "current":
+    due = state != "running" or not (polls or 0) % POLLS_PER_DRAWING
+    grown = job and due and state in ("running", "stopped") and _has_begun(owner, job)
+    if job and (state == "current" or grown):
         now_shown: str | None = job.id
     else:  # the last result stays, unless its file was deleted
         now_shown = shown if shown and jobs.status(owner, shown) else None
+    growing = bool(job and job.id == now_shown and job.request.shows_unfinished)
     now_problem = latest if state == "failed" else None
     return (
-        f"results {state}" + " empty" * (not now_shown),
+        f"results {state}" + " empty" * (not now_shown) + " growing" * growing,
         text,
         str(job.progress if job else 0),
         -1 if state == "running" else 0,
-        no_update if now_shown == shown else now_shown,
+        now_shown if now_shown != shown or growing and due else no_update,
         now_problem if now_problem or problem else no_update,
     )

@@ -11,7 +11,7 @@ from components.curves import coordinates
 from components.views import Grid, Rows
 
 MOST_ROWS = 2_000
-POSITIONS = {"time", "row", "column", "test", "base", "parameter"}
+POSITIONS = {"time", "row", "column", "test", "base", "parameter", "year"}
 DECIMALS = {"loglik", "aic", "bic", "abic"}
 SHARES = {"explained", "stays", "growth", "noise", "regulation"}
 FORMULA = r"^([=+\-@\t\r])"

@@ -46,20 +46,26 @@ LABELS = {
         "Coordinates of the points to centre windows on, in place of the areas.",
     ),
     "standard": ("Standard", "A column of age groups, and one of weights."),
+    "background": ("Background incidence", "Cases per 100,000 women by age, before screening."),
+    "deaths": ("Death rates", "From all causes, per 100,000 women, by age and year."),
+    "screening": (
+        "Mammography use",
+        "Percent with a mammogram in the last two years, by age and year. None before the first.",
+    ),
+    "ensemble": ("Ensemble", "The feasible points of a calibration, for comparing policies."),
+    "ranges": ("Ranges", "The columns parameter, lower, upper and, for a grid, step."),
 }
 
 
-def picker(key: str, sources: Sources, page: str, satscan: bool = False) -> html.Div:
+def picker(key: str, sources: Sources, page: str, hint: str | None, satscan: bool) -> html.Div:
     """A list of the workspace's files of one kind, with buttons to add and delete."""
     label, description = LABELS[key]
     options = _options(key, page)
     together = ",".join(SATSCAN_SUFFIXES) if satscan else ""
-    if satscan:
-        description = "CSV, TSV or Excel; or SaTScan's files with their .prm, together or zipped."
     choose = dmc.Select(
         id={"picker": key},
         label=label,
-        description=description,
+        description=hint or description,
         inputWrapperOrder=["label", "input", "description"],
         data=options,
         value=sources[key].id if key in sources else None,
@@ -175,8 +181,8 @@ def _offer_delete(chosen: list[str | None]) -> list[str]:
 def chosen_sources(pickers: Sequence[Any], choices: Sequence[Any]) -> dict[str, Source]:
     """The sources that a callback's matched `PICKERS` and `CHOICES` describe."""
     ids = {key: each for key, each in controls.given(pickers, "picker").items() if each}
-    if ids["data"] in EXAMPLES:
-        ids = {key: ids[key] for key in ("data", *EXTRAS) if key in ids}
+    if example := EXAMPLES.get(ids["data"]):
+        ids = {key: ids[key] for key in ("data", *EXTRAS, *example.takes) if key in ids}
     sources = {}
     for key, upload_id in ids.items():
         own = controls.given([c for c in choices if c["id"]["of"] == key + upload_id], "choice")

@@ -92,7 +92,8 @@ class Export:
 class Section:
     """Figures and tables that are in view together, and the live `choices` that concern them.
 
-    A section with a `method` of its own runs that as a job while it is in view.
+    A section with a `method` of its own runs that as a job while it is in view. Its `sliders`
+    are those of the page that concern it alone.
     """
 
     name: str
@@ -104,6 +105,7 @@ class Section:
     method: str | None = None
     applies: Applies = always
     exports: Sequence[Export] = ()
+    sliders: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -127,6 +129,12 @@ class Stops:
         every = math.ceil(len(ordered) / (5 if ordered[-1] < 10_000 else 3))
         marks = {at: f"{ordered[at]:,}" for at in range(0, len(ordered), every)}
         return cls(ordered, [f"{value:,}" for value in ordered], start, marks, costly)
+
+    @classmethod
+    def grid(cls, low: float, high: float, step: float, start: float, form: str = "{:g}") -> Self:
+        """Evenly spaced values, labelled by the format `form`."""
+        values = [round(low + step * at, 9) for at in range(round((high - low) / step) + 1)]
+        return cls(values, [form.format(value) for value in values], start)
 
     @classmethod
     def up_to(cls, last: int, start: int | None = None) -> Self:

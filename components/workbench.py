@@ -1,6 +1,6 @@
 """An analysis page from its declaration: controls at the side, results beside them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import dash
@@ -11,7 +11,6 @@ from components import controls, follow_up, inputs, outputs, sections
 from components.inputs import Form
 from components.page import Page, PageState
 from components.progress import status_bar
-from components.slider import live_slider
 
 
 def workbench(module: str, page: Page) -> Callable[..., html.Div]:
@@ -78,7 +77,7 @@ def _results(page: Page, state: PageState, form: Form) -> html.Div:
 
 def _sliders(page: Page, state: PageState) -> html.Section:
     """Until the first result gives them stops, sliders have one: their value in the address."""
-    names, specs = page.views.sliders, controls.specs(page.settings)
+    names = page.views.sliders
     live = page.settings.parse(state.live)
     stops = {
         "table": state.sources["data"].id,
@@ -86,13 +85,16 @@ def _sliders(page: Page, state: PageState) -> html.Section:
             name: {"values": [getattr(live, name)]} for name in names if name in state.live
         },
     }
+    elsewhere = {*page.aside, *(name for each in page.views.sections for name in each.sliders)}
+    here = [name for name in names if name not in elsewhere]
+    return _slider_card(page, here, dcc.Store(id=page.id("stops"), data=stops))
+
+
+def _slider_card(page: Page, names: Sequence[str], *more: Any) -> html.Section:
     return html.Section(
-        [
-            live_slider(page.id(name), name, specs[name], name in page.views.playable)
-            for name in names
-        ]
-        + [dcc.Store(id=page.id("stops"), data=stops)],
+        [*(page.slider(name) for name in names), *more],
         className="card sliders" + " several" * (len(names) > 1),
+        hidden=not names,
     )
 
 
@@ -103,6 +105,8 @@ def _sections(page: Page, state: PageState) -> dmc.Tabs:
         body = sections.body(page, section, state)
         if section.method:
             body = [follow_up.frame(page, section, body)]
+        if section.sliders:
+            body.insert(0, _slider_card(page, section.sliders))
         children.append(dmc.TabsPanel(html.Div(body, className="stack"), value=section.name))
     return dmc.Tabs(
         children[len(names) == 1 :],

@@ -105,6 +105,7 @@ PAGE = Page(
     ),
     shares=AreaSettings,
     satscan=True,
+    hints={"data": "CSV, TSV or Excel; or SaTScan's files with their .prm, together or zipped."},
 )
 dash.register_page(
     __name__,

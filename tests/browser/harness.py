@@ -72,7 +72,9 @@ class AnalysisPage:
 
     def open(self, name="scan"):
         self.page.goto(f"{self.address}/{name}")
-        return self.showing(next(iter(examples_of(METHODS.get(name, name)).values())).title)
+        return self.showing(
+            next(iter(examples_of(METHODS.get(name, name.replace("-", "_"))).values())).title
+        )
 
     def go_to(self, group, name):
         """Open another page from the menu, by keyboard."""

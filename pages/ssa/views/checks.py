@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.ssa.estimators import NAMES
-from components.curves import ABOVE, Trace, bundle, coordinates, dots, line, marked
+from components.curves import ABOVE, Trace, band, bundle, coordinates, dots, line, marked
 from components.figures import (
     ACCENT,
     INK,
@@ -24,18 +24,9 @@ from pages.ssa.views.signal import observed, over_time
 
 
 def _band(table: pd.DataFrame, lower: str, upper: str, name: str, opacity: float) -> Trace:
-    (time, low), high = xy(table, "time", lower), table[upper].to_numpy()
-    return {
-        "type": "scatter",
-        "mode": "lines",
-        "x": coordinates(np.concatenate([time, time[::-1]])),
-        "y": np.concatenate([low, high[::-1]]).tolist(),
-        "fill": "toself",
-        "fillcolor": f"rgba(47, 139, 173, {opacity})",
-        "line": {"width": 0 if len(time) > 1 else 6, "color": f"rgba(47, 139, 173, {opacity})"},
-        "name": name,
-        "hoverinfo": "skip",
-    }
+    (time, low), colour = xy(table, "time", lower), f"rgba(47, 139, 173, {opacity})"
+    outline = {"mode": "lines", "line": {"width": 0 if len(time) > 1 else 6, "color": colour}}
+    return band(time, low, table[upper].to_numpy(), name, colour) | outline
 
 
 def _bounded(result: Ssa, drawn: Figure) -> Figure:

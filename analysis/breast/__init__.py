@@ -1,0 +1,1 @@
+"""The Wisconsin breast cancer model: a simulation of tumours, screening and deaths."""
