@@ -267,7 +267,7 @@ EXAMPLES = {
         "Cancer Institute), with US mortality. These are not SEER's own stage-specific rates.",
         "breast/targets.csv",
         {name: name for name in _headings("breast/targets.csv")} | {"scored_to": 2000},
-        also={"calibration": {"simulator": "breast", "reuse": True}},
+        also={"calibration": {"simulator": "breast", "reuse": True, "threshold": None}},
         takes=("population",),
     ),
     "synthetic_outbreak_runs": Example(

@@ -71,10 +71,10 @@ def side(page: Page, title: str, state: PageState, form: Form) -> html.Aside:
             key, state.sources, page.method, hint, satscan
         )
     pickers: list[Any] = list(folds.pop("").values())
-    for title, own in folds.items():
+    for heading, own in folds.items():
         opened = bool(own.keys() & state.sources.keys())
         when = page.settings.applies.get(f"{next(iter(own))}.file")
-        pickers.append(controls.only(when, controls.fold(title, [*own.values()], open=opened)))
+        pickers.append(controls.only(when, controls.fold(heading, [*own.values()], open=opened)))
     return html.Aside(
         [
             html.H1(title),

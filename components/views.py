@@ -134,7 +134,9 @@ class Stops:
     def grid(cls, low: float, high: float, step: float, start: float, form: str = "{:g}") -> Self:
         """Evenly spaced values, labelled by the format `form`."""
         values = [round(low + step * at, 9) for at in range(round((high - low) / step) + 1)]
-        return cls(values, [form.format(value) for value in values], start)
+        labels = [form.format(value) for value in values]
+        every = 1 if len(values) < 8 else 5 if len(values) < 32 else len(values) - 1
+        return cls(values, labels, start, dict(list(enumerate(labels))[::every]))
 
     @classmethod
     def up_to(cls, last: int, start: int | None = None) -> Self:

@@ -10,8 +10,8 @@ from analysis.calibration.kriging import Kriging
 from analysis.calibration.space import Space, distinct
 from analysis.journal import Batch
 
-UNIFORM, WEIGHTED, SUREST, FRESH, GIVEN = range(5)
-KINDS = ("Uniform", "Weighted", "Surest", "Fresh seeds", "As given")
+UNIFORM, WEIGHTED, SUREST, FRESH, GIVEN, SCOUTING = range(6)
+KINDS = ("Uniform", "Weighted", "Surest", "Fresh seeds", "As given", "Scouting")
 """How a wave's points were chosen. Only the first two carry weights."""
 
 MOST_FITTED = 20_000
@@ -37,6 +37,7 @@ class Runs:
             for number, (kind, each) in enumerate(waves, 1)
         ]
         runs = cls(*map(np.concatenate, zip(*columns, strict=True)))
+        runs.kind[(runs.kind == WEIGHTED) & np.isnan(runs.weights)] = SCOUTING
         return runs[~np.isnan(runs.scores)]
 
     def arrays(self) -> dict[str, np.ndarray]:

@@ -10,7 +10,7 @@ from functools import partial
 from itertools import chain, repeat
 
 import numpy as np
-from scipy.special import log_ndtr, stdtr
+from scipy.special import log_ndtr, softmax, stdtr
 from scipy.stats import multivariate_normal
 
 from analysis.calibration.lab import Lab, Plan, Problem
@@ -23,6 +23,7 @@ FIRST_WAVES, USUAL_WAVE, MOST_WAVES = (100, 100, 100, 150, 200, 250, 300, 400), 
 SUREST_RUNS, FRESH_RUNS = 220, 200
 CANDIDATES, UNIFORM_SHARE, DOUBT = 100_000, 0.2, 0.1
 FEWEST_RUNS = 10
+FEWEST_HITS, GREED, SCOUTED = 0.07, 2.5, 200  # scouting ends once so many runs are feasible
 DOING = {
     UNIFORM: "drawing uniformly",
     WEIGHTED: "closing in",
@@ -87,26 +88,32 @@ def next_wave(problem: Problem, runs: Runs, kind: int, size: int, rng: np.random
     goal = max(problem.threshold + 0.5 * (runs.capped() % 1 == 0).all(), reached)
     points, stands_for = _candidates(space, runs, goal, max(CANDIDATES, 50 * size), rng)
     margin = surrogate.margin(space.to_unit(points), goal)
+    weights: np.ndarray | float = np.nan
     if kind == SUREST:
         order = np.argsort(-margin, kind="stable")[: 50 * size + len(runs)]
         new = distinct(np.vstack([runs.points, points[order]])) - len(runs)
-        chosen, weights = order[new[new >= 0][:size]], np.nan
+        chosen = order[new[new >= 0][:size]]
     else:
-        odds = _inclusion(_merits(margin, stands_for), size)
+        lost = (runs.scores <= problem.threshold).sum() < SCOUTED
+        merits, sound = _merits(margin, stands_for, lost)
+        odds = _inclusion(merits, size)
         chosen = resampled(odds, size, rng)
-        weights = stands_for[chosen] / odds[chosen]
+        weights = stands_for[chosen] / odds[chosen] if sound else np.nan
     return Plan(points[chosen], weights, surrogate(space.to_unit(points[chosen])))
 
 
-def _merits(margin: np.ndarray, stands_for: np.ndarray) -> np.ndarray:
-    """Runs in proportion to the root of the chance of success give the least variance.
+def _merits(margin: np.ndarray, stands_for: np.ndarray, lost: bool) -> tuple[np.ndarray, bool]:
+    """How to share out the runs, and whether their weights will be even enough to use.
 
-    A part is spent as if the surrogate's errors had long tails, in case it is wrong.
+    Runs in proportion to the root of the chance of success give the least variance. Where few
+    of those would succeed, a search that is still `lost` scouts more greedily instead. A part is
+    always spent as if the surrogate's errors had long tails, in case it is wrong.
     """
-    normal = log_ndtr(margin)
-    trusting = stands_for * np.exp((normal - normal.max()) / 2)
+    chance = log_ndtr(margin)
+    trusting, greedy = (softmax(np.log(stands_for) + power * chance) for power in (0.5, GREED))
     doubting = stands_for * np.sqrt(stdtr(4, margin))
-    return (1 - DOUBT) * trusting / trusting.sum() + DOUBT * doubting / doubting.sum()
+    sound = not lost or bool(trusting @ np.exp(chance) >= FEWEST_HITS)
+    return (1 - DOUBT) * (trusting if sound else greedy) + DOUBT * doubting / doubting.sum(), sound
 
 
 def _candidates(

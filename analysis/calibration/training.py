@@ -53,8 +53,7 @@ def rebalanced(
 ) -> np.ndarray:
     """As many good rows as others, drawn with replacement. The slides weigh a score s by 11 - s."""
     good = scores[rows] <= threshold
-    merit = threshold - scores[rows[good]]
-    merit += 0.1 * (threshold - min(0, scores.min())) or 1
+    merit = threshold - scores[rows[good]] + (0.1 * (threshold - min(0, scores.min())) or 1)
     drawn = rng.choice(rows[good], max(good.sum(), (~good).sum()), p=merit / merit.sum())
     return np.concatenate([drawn, rows[~good]])
 

@@ -25,7 +25,9 @@ SIZES = dict.fromkeys(StepSizes.model_fields, controls.number)
 def _guess(opened: Opened) -> dict[str, Any]:
     targets, runs = guess_targets(opened.tables["data"]), guess_runs(opened.tables["data"])
     of_stages = targets.keys() & {"stage", *STAGES} and "year" in targets
-    return targets | runs | {"simulator": "breast" if of_stages else "own"}
+    # The limit of one's own simulator stays from one table of its runs to the next.
+    kind = {"simulator": "breast", "threshold": None} if of_stages else {"simulator": "own"}
+    return targets | runs | kind
 
 
 def _setting(name: str, values: Values, widget: Any, *choices: Any) -> html.Div:
@@ -49,8 +51,8 @@ def _form(opened: Opened, values: Values, confirmed: bool) -> list[Any]:
 
 def _side(values: Values) -> list[Any]:
     buttons = [
-        dmc.Button("Calibrate afresh", id="afresh", flex=1),
-        dmc.Button("Continue", id="continue", variant="default"),
+        dmc.Button("Calibrate afresh", id="afresh", flex=1, px="xs"),
+        dmc.Button("Continue", id="continue", variant="default", px="xs"),
     ]
     start = [
         html.Div(buttons, className="row"),
@@ -89,7 +91,7 @@ PAGE = Page(
     guess=_guess,
     form=_form,
     side=_side,
-    per_table=("scored_to", "threshold", "rounds"),
+    per_table=("scored_to", "rounds"),
     hints=registry_roles.HINTS
     | {"data": "A registry's incidence by year and stage, or any simulator's runs and scores."},
 )

@@ -1,13 +1,17 @@
 """Jobs, stored runs and workspaces, without a browser."""
 
 import io
+import sqlite3
 import threading
+from contextlib import closing
 from dataclasses import replace
 
 import flask
+import pandas as pd
 import pytest
 
 import analysis
+from analysis.breast.inputs import FOLDER
 from backend import jobs, runs, uploads, web
 from backend.runs import Request
 from backend.storage import database
@@ -140,6 +144,29 @@ def test_old_runs_are_cleared_away(data_dir, monkeypatch):
         last = jobs.wait("ann", jobs.submit("ann", request(sources, seed=seed)), 60)
     assert last.state == "done"
     assert len(list((data_dir / "runs").iterdir())) == 3
+
+
+def test_a_calibration_keeps_its_runs_through_a_cancel_until_its_file_is_deleted(data_dir):
+    sources = upload("me", pd.read_csv(FOLDER / "targets.csv"))
+    calibration = Request.of("calibration", sources, {"women": 300_000, "budget": 400})
+    job = jobs.submit("me", calibration)
+    while not runs.so_far("me", calibration):
+        assert jobs.wait("me", job, 0.01).state == "running"
+    jobs.cancel("me", job)
+    for thread in threading.enumerate():
+        if thread.name == "job":
+            thread.join(60)
+    kept = runs.result("me", calibration, {}).tables["runs"]
+    assert 0 < len(kept) < 360
+
+    with closing(sqlite3.connect(calibration.journal)) as db, db:  # a score that no run gives
+        db.execute("UPDATE scores SET score = 99.5 WHERE run = 0 AND name = 'search 100'")
+    assert jobs.wait("me", jobs.submit("me", calibration), 60).state == "done"
+    whole = runs.result("me", calibration, {}).tables["runs"]
+    assert len(whole) >= 360 and whole["score"][:100].tolist().count(99.5) == 1
+    assert whole["seed"][: len(kept)].tolist() == kept["seed"].tolist()
+    jobs.delete_upload("me", sources["data"]["id"])
+    assert not list((data_dir / "journals").iterdir())
 
 
 def test_the_upload_route(data_dir, monkeypatch):

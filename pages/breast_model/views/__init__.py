@@ -51,10 +51,10 @@ SECTIONS = (
             Chart("incidence", "Incidence by stage", partial(curves.stages, "fit"), words.BAND),
             Chart(
                 "mortality",
-                "Breast cancer mortality (not scored)",
+                "Mortality (not scored)",
                 partial(curves.mortality, "fit"),
             ),
-            Chart("overdiagnosis", "Overdiagnosis: LMP among cases", curves.overdiagnosis),
+            Chart("overdiagnosis", "Overdiagnosis (LMP)", curves.overdiagnosis),
         ],
         [
             listing("rates", "Rates"),
@@ -76,11 +76,13 @@ SECTIONS = (
         "Screening policies",
         [
             Chart(
-                "frontier",
-                "Benefit against burden",
-                partial(screening.frontier, "mammograms"),
+                "outcomes",
+                "Per 1,000 women, against no screening",
+                screening.outcomes,
                 words.SPREAD,
+                "wide",
             ),
+            Chart("frontier", "Benefit against burden", partial(screening.frontier, "mammograms")),
             Chart(
                 "harm",
                 "Benefit against harm",

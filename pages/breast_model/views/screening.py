@@ -9,8 +9,8 @@ from scipy.special import gammaincinv
 from analysis.breast.inputs import FOLDER, KINDS
 from analysis.breast.policies import MEASURES
 from analysis.breast.settings import LARGEST, SMALLEST
-from components.curves import ABOVE, dots, line, whiskers
-from components.figures import ACCENT, INK, MUTED, SERIES, Figure, axis, figure, ramp, rule
+from components.curves import ABOVE, dots, line, panels, whiskers
+from components.figures import ACCENT, MUTED, SERIES, Figure, axis, badges, figure, ramp, rule
 from components.views import Export, Result
 
 PERCENTILES = (5, 25, 50, 75, 95)
@@ -29,52 +29,55 @@ def medians(result: Result) -> pd.DataFrame:
     return result.tables["policies"].drop(columns="chosen")
 
 
+def _measure(result: Result, name: str) -> pd.DataFrame:
+    table = result.tables["spread"]
+    return table[table["measure"] == name]
+
+
+def outcomes(result: Result) -> Figure:
+    table = result.tables["policies"]
+    contents, rows = [], np.arange(len(table))
+    for name in ("averted", "overdiagnosed", "mammograms"):
+        own = _measure(result, name)
+        hover = {"hovertemplate": "%{fullData.name}: %{x:,.3~r}<extra></extra>"}
+        traces = [
+            dots(own["median"], rows, "Calibrated ensemble", ACCENT, 10)
+            | {"error_x": whiskers(own, "median", ACCENT)},
+            dots(own["sliders"], rows, "At the sliders' values", SERIES[2], 8, symbol="x"),
+        ]
+        contents.append((MEASURES[name], [each | hover for each in traces]))
+    names = [f"{number}. {name}" for number, name in enumerate(table["policy"], 1)]
+    drawn = panels(
+        contents,
+        "",
+        "",
+        3,
+        legend=True,
+        range=[len(rows) - 0.5, -0.5],
+        tickvals=rows.tolist(),
+        showticklabels=False,
+    )
+    layout, at = drawn["layout"], int(table["chosen"].argmax())
+    layout["yaxis"] |= {"showticklabels": True, "ticktext": names, "tickfont": {"size": 13}}
+    layout["margin"] |= {"l": 175, "b": 28}
+    chosen = rule("y", at) | {"type": "rect", "y0": at - 0.5, "y1": at + 0.5, "line": {"width": 0}}
+    layout["shapes"] = [chosen | {"fillcolor": ACCENT, "opacity": 0.13}]
+    return drawn
+
+
 def frontier(cost: str, result: Result) -> Figure:
-    table, chosen = result.tables["spread"], result.tables["policies"]["chosen"].to_numpy()
-    x, y = (table[table["measure"] == name].reset_index() for name in (cost, "averted"))
-    traces = [
-        dots(
-            x["sliders"],
-            y["sliders"],
-            "At the sliders' values",
-            SERIES[0],
-            8,
-            symbol="x-thin",
-            line={"width": 1.5, "color": SERIES[0]},
-        )
-    ]
-    for name, rows, colour in (("Ensemble", ~chosen, MUTED), ("Chosen policy", chosen, ACCENT)):
-        traces.append(
-            dots(x["median"][rows], y["median"][rows], name, colour, 10)
-            | {
-                "error_x": whiskers(x[rows], "median", colour) | {"thickness": 1.2},
-                "error_y": whiskers(y[rows], "median", colour) | {"thickness": 1.2},
-                "text": x["policy"][rows].tolist(),
-                "hovertemplate": "%{text}<br>%{x:,.3~r}, %{y:.1f} deaths averted<extra></extra>",
-            }
-        )
-    # Names alternate sides, in order of benefit, as neighbours lie close together.
-    sides = np.argsort(np.argsort(y["median"].to_numpy())) % 2
-    names = [
-        {
-            "x": x.at[at, "median"],
-            "y": y.at[at, "median"],
-            "text": x.at[at, "policy"].replace(" years", " y"),
-            "showarrow": False,
-            "xanchor": "right" if side else "left",
-            "xshift": -5 if side else 5,
-            "yshift": 9 if side or not at else -9,
-            "font": {"size": 11, "color": INK, "weight": 700 if chosen[at] else 400},
-        }
-        for at, side in enumerate(sides)
-    ]
+    x, y, table = _measure(result, cost), _measure(result, "averted"), result.tables["policies"]
+    ranges = dots(x["median"], y["median"], "", MUTED, 1) | {
+        "error_x": whiskers(x, "median", MUTED),
+        "error_y": whiskers(y, "median", MUTED),
+        "text": table["policy"].tolist(),
+        "hovertemplate": "%{text}<extra></extra>",
+    }
+    colours = np.where(table["chosen"], ACCENT, MUTED).tolist()
     return figure(
-        traces,
+        [ranges, badges(x["median"], y["median"], range(1, len(table) + 1), colours)],
         xaxis=axis(f"{MEASURES[cost]} per 1,000 women"),
         yaxis=axis("Breast cancer deaths averted per 1,000"),
-        annotations=names,
-        showlegend=True,
-        legend=ABOVE | {"font": {"size": 11}},
     )
 
 

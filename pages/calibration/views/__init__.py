@@ -26,11 +26,11 @@ def _stops(result: Result) -> dict[str, Stops]:
     limits = (
         np.linspace(lowest, threshold, count, endpoint=False).tolist() if lowest < threshold else []
     )
-    table = result.tables["parameters"]
+    labels, table = [amount(each) for each in (*limits, threshold)], result.tables["parameters"]
     names = Stops(table["parameter"].tolist(), table["title"].tolist())
     return {
         "through": Stops([*waves.values, None], [*waves.labels, "All"], None, waves.marks),
-        "cutoff": Stops([*limits, None], [amount(each) for each in (*limits, threshold)]),
+        "cutoff": Stops([*limits, None], labels, None, dict(list(enumerate(labels))[::2])),
         "unit": Stops.up_to(10, 3),
         "across": names,
         "up": names,

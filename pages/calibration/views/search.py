@@ -30,6 +30,7 @@ COLOURS = {
     "Surest": SERIES[1],
     "Fresh seeds": SERIES[2],
     "As given": SERIES[0],
+    "Scouting": SERIES[3],
 }
 NO_POSTERIOR = "No posterior: too few feasible runs have weights"
 

@@ -31,7 +31,7 @@ def neighbourhoods(result: Result) -> str:
         for kind, rows in (("good", good), ("poor", ~good))
         if rows.any()
     ]
-    return " ".join(parts)
+    return " ".join([*parts, "The slides found none around their poor points."])
 
 
 def replications(result: Result) -> str:
@@ -104,15 +104,15 @@ def islands(result: Result) -> str:
     )
     if "inside_share" not in table:
         return text
-    text += (
-        f" New runs inside the largest ones are feasible {percent(table['inside_share'].mean())} "
-        "of the time"
-    )
+    text += f" Of new runs inside it, {percent(table.at[0, 'inside_share'])} are feasible."
     if table["gap_share"].isna().all():
-        return text + "."
+        return text
     inside, gap = table[["inside_share", "gap_share"]].mean()
-    verdict = "the gaps are mostly the sample's" if gap > inside / 2 else "the gaps may be real"
-    return text + f", and halfway to the next island {percent(gap)}: {verdict}."
+    verdict = "are mostly the sample's" if gap > inside / 2 else "may be real"
+    return text + (
+        f" Halfway between islands {percent(gap)} are, against {percent(inside)} inside the "
+        f"largest few: the gaps {verdict}."
+    )
 
 
 def importance(result: Result) -> str:
