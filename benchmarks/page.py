@@ -164,6 +164,15 @@ def power_inputs():
     yield "North Carolina", "Sudden", None
 
 
+def breast_inputs():
+    yield "Three million women: Fit", "US breast", "Fit"
+
+
+def calibration_inputs():
+    for section in ("Search", "Posterior"):
+        yield f"4,600 runs: {section}", "US breast", section
+
+
 PAGES = {
     "scan": (scan_inputs, "report_radius", "ArrowLeft"),
     "scan#time": (scan_time_inputs, "step", "ArrowLeft " * 8 + "ArrowRight " * 7),
@@ -175,6 +184,8 @@ PAGES = {
     "periodicity": (periodicity_inputs, "share", "ArrowRight"),
     "fields": (fields_inputs, "window_rows", "ArrowRight"),
     "symptoms": (symptoms_inputs, "clusters", "ArrowRight ArrowLeft"),
+    "breast-model": (breast_inputs, "lmp_share", "ArrowLeft"),
+    "calibration": (calibration_inputs, "through", "ArrowLeft " * 8 + "ArrowRight " * 7),
 }
 
 

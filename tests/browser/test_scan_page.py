@@ -257,16 +257,16 @@ def test_a_job_starts_again_after_the_server_is_killed(visit, tmp_path):
     scan.trouble.clear()  # polls failed while the server was down
 
 
-@pytest.mark.parametrize(("name", "cases"), [("New York", "592"), ("Synthetic", "230,750")])
-def test_examples_and_figure_downloads(scan, name, cases):
-    scan.choose("data.file", name)
-    assert scan.showing(name).text("dataset-size").startswith(f"{cases} cases")
-    for figure in ("map", "profile", "null"):
-        assert scan.download(f"[data-figure={figure}] [data-export=png]").startswith(b"\x89PNG")
-    drawing = scan.download("[data-figure=map] [data-export=svg]").decode()
-    assert name in drawing
-    assert "<image" not in drawing
-    assert len(re.findall(r"M[\d.]+,", drawing)) > 281
+def test_examples_and_figure_downloads(scan):
+    for name, cases in (("New York", "592"), ("Synthetic", "230,750")):
+        scan.choose("data.file", name)
+        assert scan.showing(name).text("dataset-size").startswith(f"{cases} cases")
+        for figure in ("map", "profile", "null"):
+            assert scan.download(f"[data-figure={figure}] [data-export=png]").startswith(b"\x89PNG")
+        drawing = scan.download("[data-figure=map] [data-export=svg]").decode()
+        assert name in drawing
+        assert "<image" not in drawing
+        assert len(re.findall(r"M[\d.]+,", drawing)) > 281
 
 
 def test_shell(scan, address):

@@ -71,26 +71,27 @@ def test_sliders_groups_and_reload(visit, address):
     assert downloaded(ssa)["upper"].tolist() == pytest.approx(expected["upper"].tolist())
 
 
-@pytest.mark.parametrize("title", ["Rotavirus by age", "Belgium", "Synthetic gradient"])
-def test_every_section_of_every_example(visit, address, title):
+def test_every_section_of_every_example(visit, address):
     ssa = visit(address, "ssa")
-    ssa.choose("data.file", title)
-    ssa.showing(title)
-    if "by age" in title:
-        ssa.slide("focus", 5)
-        assert ssa.text("headline").endswith("in 70+")
-    for section in (
-        "Components",
-        "Residuals",
-        "Red noise",
-        "Forecast",
-        "Estimators",
-        "Choosing",
-        "Change",
-    ):
-        assert len(ssa.section(section)) > 40
-        if title == "Belgium":
-            download_figures(ssa, title)
+    for title in ("Rotavirus by age", "Belgium", "Synthetic gradient"):
+        ssa.choose("data.file", title)
+        ssa.showing(title)
+        if "by age" in title:
+            ssa.slide("focus", 5)
+            assert ssa.text("headline").endswith("in 70+")
+        for section in (
+            "Components",
+            "Residuals",
+            "Red noise",
+            "Forecast",
+            "Estimators",
+            "Choosing",
+            "Change",
+        ):
+            assert len(ssa.section(section)) > 40
+            if title == "Belgium":
+                download_figures(ssa, title)
+        ssa.section("Signal")
 
 
 def test_a_missing_week_is_marked_and_a_duplicate_is_named(visit, address, tmp_path):
