@@ -56,7 +56,7 @@ def standing(job: jobs.Job | None, latest: dict[str, Any]) -> tuple[str, str]:
         return "failed", latest["error"]
     if "waiting" in latest:
         return "waiting", latest["waiting"]
-    kept = " Its simulations are kept, and it can go on from them." * bool(
+    kept = " Its simulations are kept: Run again goes on from them." * bool(
         job and job.request.journal
     )
     return "stopped", f"The run was stopped.{kept}"

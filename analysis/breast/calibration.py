@@ -14,9 +14,9 @@ from analysis.breast.ranges import DETECTION_REACH, FOCUSED, REGIONS, WIDE
 from analysis.breast.registry import Registry
 from analysis.breast.settings import Detection, Parameters, RegistrySettings
 from analysis.calibration import method, posterior, sampling
-from analysis.calibration.given import named, read_ranges
 from analysis.calibration.lab import Problem
 from analysis.calibration.method import Step, Task
+from analysis.calibration.range_table import named, read_ranges
 from analysis.calibration.settings import CalibrationSettings, RunRoles, StepSizes, View
 from analysis.calibration.space import Ranges, Space
 from analysis.calibration.study import Found, Study
@@ -103,8 +103,9 @@ def _space(values: dict[str, float], ranges: Ranges) -> Space:
     space = Space.of(
         {name: (value, value) for name, value in values.items()} | {**ranges}, "ranges.file"
     )
-    inner = np.minimum(space.lower + np.where(space.step, space.step, 1e-3), space.upper)
-    for point in (space.lower, space.upper, inner):
+    if "lmp_dwell" in space.free_names and not space.ranges["lmp_dwell"][2]:
+        raise InputError("LMP dwell comes in half years. Give its range a step.", "ranges.file")
+    for point in (space.lower, space.upper, np.minimum(space.lower + space.step, space.upper)):
         try:
             Parameters.parse(dict(zip(NAMES, point.tolist(), strict=True)))
         except InputError as error:

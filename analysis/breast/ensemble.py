@@ -41,7 +41,9 @@ def saved(stamp: str) -> dict[str, Batch]:
     return {name: Batch(*(each[rows] for each in arrays)) for name, rows in batches.items()}
 
 
-def members(source: object, count: int, seed: int) -> tuple[list[Parameters], list[str]]:
+def members(
+    source: object, threshold: float, count: int, seed: int
+) -> tuple[list[Parameters], list[str]]:
     """An equally weighted sample. Parameters without a column take their published values."""
     table = Table.of(pd.read_csv(ENSEMBLE) if source is None else source, "ensemble")
     columns = {name: table.numbers(name, ROLE) for name in NAMES if table.find(name)}
@@ -62,8 +64,19 @@ def members(source: object, count: int, seed: int) -> tuple[list[Parameters], li
         notices.append(
             Caution("The ensemble has no weights. Its spread holds only if it was drawn uniformly.")
         )
+    scored = source is not None and table.find("score")
+    if scored and (poor := ~(table.numbers("score", ROLE) <= threshold)).any():
+        weights = weights * ~poor
+        notices.append(
+            Caution(
+                f"Left out of the ensemble: {counted(poor.sum(), 'run')} that scored over "
+                f"{threshold}."
+            )
+        )
     if not weights.any():
-        raise InputError("Every weight of the ensemble is zero. Continue its calibration.", ROLE)
+        raise InputError(
+            "No point of the ensemble is feasible and has a weight. Continue its calibration.", ROLE
+        )
     if (size := round(effective(weights))) < FEWEST_EFFECTIVE:
         notices.append(
             Caution(

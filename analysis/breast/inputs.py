@@ -19,6 +19,9 @@ from analysis.table import Table
 FOLDER = DATA / "breast"
 AGES = np.arange(20, 100)
 YEAR_WORDS = {"year", "years", "yr", "jahr", "año", "annee", "année", "period"}
+RATE_WORDS = {"rate", "rates", "incidence", "per", "hazard"}
+COUNT_WORDS = {"count", "counts", "cases", "deaths", "number", "n"}
+ALL_AGES = "(?i)all( ages)?|total|unknown( age)?|not stated"
 FIRST_YEAR, LAST_YEAR = 1900, 2100
 
 
@@ -28,13 +31,16 @@ class Kind:
 
     unit: str
     usual: tuple[float, float]
+    headings: set[str]  # words that tell its column from others
 
 
 KINDS = {
-    "population": Kind("women", (0, math.inf)),
-    "background": Kind("cases per 100,000 women a year", (5, 3000)),
-    "deaths": Kind("deaths per 100,000 women a year", (1000, 200_000)),
-    "screening": Kind("percent with a mammogram in the last two years", (1, 100)),
+    "population": Kind("women", (0, math.inf), {"population", "pop", "women", "female", "females"}),
+    "background": Kind("cases per 100,000 women a year", (5, 3000), RATE_WORDS),
+    "deaths": Kind("deaths per 100,000 women a year", (1000, 200_000), RATE_WORDS),
+    "screening": Kind(
+        "percent with a mammogram in the last two years", (1, 100), {"percent", "pct", "percentage"}
+    ),
 }
 
 
@@ -89,9 +95,19 @@ def years_of(table: Table, column: str, role: str) -> np.ndarray:
     return years.astype(int)
 
 
+def year_columns(table: Table) -> list[str]:
+    return [n for n in table.data if n.isdecimal() and FIRST_YEAR <= int(n) <= LAST_YEAR]
+
+
+def holds_counts(table: Table, column: str) -> bool:
+    """By its heading, and by having whole numbers only."""
+    own, values = set(words(column)), pd.to_numeric(table.column(column, "data"), errors="coerce")
+    return bool(own & COUNT_WORDS and not own & RATE_WORDS and not (values % 1).any())
+
+
 def _read(table: Table, key: str, notices: list[str]) -> Grid:
     role, kind = f"{key}.file", KINDS[key]
-    cells = _cells(table, role)
+    cells = _cells(table, key, notices)
     if len(twice := cells[cells.duplicated(["age", "year"])]):
         raise InputError(
             f"The {table.name} has more than one value for the age {twice['age'].iat[0][0]:g} in "
@@ -126,14 +142,17 @@ def _read(table: Table, key: str, notices: list[str]) -> Grid:
     return Grid(edges, middles, wide.columns.to_numpy(float) + 0.5, wide.to_numpy())
 
 
-def _cells(table: Table, role: str) -> pd.DataFrame:
+def _cells(table: Table, key: str, notices: list[str]) -> pd.DataFrame:
     """`age`, `year` and `value`, from a column of years or from years across the columns."""
-    names = table.data.columns.tolist()
+    names, role, kind = table.data.columns.tolist(), f"{key}.file", KINDS[key]
     age = table.heading(AGE_HEADINGS)
-    year = next((n for n in names if n != age and set(words(n)[:1]) & YEAR_WORDS), None)
-    rest = [name for name in names if name not in (age, year)]
-    across = [n for n in rest if n.isdecimal() and FIRST_YEAR <= int(n) <= LAST_YEAR and not year]
-    values = across or [name for name in rest if name not in table.worded] or rest
+    amounts = [name for name in names if (kind.headings | {"person"}) & {*words(name)}]
+    year = table.heading(YEAR_WORDS, but=[age, *amounts])
+    rest, across = [n for n in names if n not in (age, year)], [] if year else year_columns(table)
+    named = [
+        name for name in rest if name in amounts and not {"lower", "upper", "se"} & {*words(name)}
+    ]
+    values = across or named or [name for name in rest if name not in table.worded] or rest
     if age is None or not across and len(values) != 1:
         raise InputError(
             f"The {table.name} has the columns {listed(names, 8)}. Give it a column 'age', and "
@@ -141,6 +160,19 @@ def _cells(table: Table, role: str) -> pd.DataFrame:
             "year.",
             role,
         )
+    if key == "screening" and not (year or across):
+        raise InputError(
+            f"The {table.name} has no years. Add a column 'year', or one for each year.", role
+        )
+    if key in ("background", "deaths") and holds_counts(table, values[0]):
+        raise InputError(
+            f"Column '{values[0]}' of the {table.name} holds counts. Give {kind.unit}.", role
+        )
+    if (totals := table.text(age, role).str.fullmatch(ALL_AGES).to_numpy(bool)).any():
+        notices.append(
+            f"The {table.name}: left out {counted(totals.sum(), 'row')} of no one age group."
+        )
+        table = table.without(totals)
     spans = [ages(label) for label in table.text(age, role)]
     unread = np.array([span is None for span in spans])
     table.refuse(unread, age, role, "is no age group", "Write it like 40, 40-44 or 85+.")

@@ -60,7 +60,7 @@ class Comparison:
     @classmethod
     def of(cls, tables: Mapping[str, object], settings: BreastSettings) -> Self:
         registry, own = Registry.of(tables, settings), tables.get("ensemble")
-        members, said = ensemble.members(own, MEMBERS, settings.seed)
+        members, said = ensemble.members(own, registry.targets.threshold, MEMBERS, settings.seed)
         if own is None and not ensemble.suits(registry):
             said.append(
                 Caution(

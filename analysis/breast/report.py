@@ -33,6 +33,7 @@ COLUMNS = safe(
     case_share="All cases", own_targets="Own targets", **OUTCOMES, **SHARES,
 )  # fmt: skip
 BAND_RUNS, BAND_WOMEN = 4, 6_000_000
+USUAL_WOMEN = BreastSettings.model_fields["women"].default
 SPLIT_FROM = 10_000_000
 
 
@@ -52,6 +53,13 @@ def notices(registry: Registry) -> list[str]:
             Caution(
                 f"The constants{bundled} were made for the United States in 1975-2000. Check "
                 "them, and the use of screening, for your registry."
+            )
+        )
+    if (women := registry.size[0]) < USUAL_WOMEN / 2:
+        said.append(
+            Caution(
+                f"With {women:,} women, a rate varies {(USUAL_WOMEN / women) ** 0.5:.1f} times as "
+                "much as with three million. The envelopes widen to match, so poor models fit too."
             )
         )
     return said

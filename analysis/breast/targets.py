@@ -1,16 +1,24 @@
 """A registry's incidence by stage, the envelopes around it, and the score of a run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from analysis.breast.inputs import FOLDER, YEAR_WORDS, years_of
+from analysis.breast.inputs import (
+    FOLDER,
+    RATE_WORDS,
+    YEAR_WORDS,
+    holds_counts,
+    year_columns,
+    years_of,
+)
 from analysis.breast.settings import OUTCOMES, STAGES, RegistrySettings
 from analysis.errors import InputError, counted, listed
 from analysis.reading.cells import words
+from analysis.results import Caution
 from analysis.table import Table
 
 WORDS = {
@@ -20,7 +28,8 @@ WORDS = {
     "distant": {"distant", "metastatic"},
     "mortality": {"mortality", "deaths", "death"},
 }
-NOT_RATES = {"count", "cases", "n", "population", "pop", "se", "lower", "upper", "ci"}
+NOT_RATES = {"population", "pop", "se", "lower", "upper", "ci"}
+ADJUSTED = {"adjusted", "standardised", "standardized", "asr", "asir", "aar"}
 BUNDLED_TO = 2000
 SLACK = 0.05
 FEASIBLE_SHARE = 10 / 104
@@ -91,15 +100,26 @@ def _smoothed(rates: np.ndarray) -> np.ndarray:
 def guess_targets(source: object) -> dict[str, Any]:
     """The roles that the headings suggest."""
     table = Table.of(source, "data")
-    roles: dict[str, Any] = {}
-    for outcome, wanted in WORDS.items():
-        found = [name for name in table.data if wanted.intersection(words(name))]
-        rates = [name for name in found if not NOT_RATES.intersection(words(name))]
-        roles |= {outcome: (rates or found)[0]} if found else {}
-    if not roles.keys() & STAGES.keys() and (stage := table.heading({"stage", "stadium"})):
-        roles = {"stage": stage, "rate": table.heading({"rate", "incidence", "value", "asr"})}
+    roles = {outcome: _rates_among(table, wanted) for outcome, wanted in WORDS.items()}
+    if roles["mortality"] and holds_counts(table, roles["mortality"]):
+        del roles["mortality"]
+    if not any(roles[name] for name in STAGES):
+        stage = table.heading({"stage", "stadium"}) or next(
+            iter(year_columns(table) and table.worded), None
+        )
+        roles = {"stage": stage, "rate": _rates_among(table, RATE_WORDS | ADJUSTED | {"value"})}
     roles["year"] = table.heading(YEAR_WORDS, but=roles.values())
     return {role: name for role, name in roles.items() if name}
+
+
+def _rates_among(table: Table, wanted: set[str]) -> str | None:
+    """Of the headings with a `wanted` word, the one most like age-standardised rates."""
+
+    def unlike(name: str) -> tuple[bool, ...]:
+        own = set(words(name))
+        return bool(own & NOT_RATES), holds_counts(table, name), "crude" in own, not own & ADJUSTED
+
+    return min((name for name in table.data if wanted & {*words(name)}), key=unlike, default=None)
 
 
 @cache
@@ -114,6 +134,16 @@ def _read(
     roles = {role: getattr(settings, role) for role in ("year", "stage", "rate", *OUTCOMES)}
     if not any(roles[role] for role in ("stage", *STAGES)):
         roles |= guess_targets(table) | {role: name for role, name in roles.items() if name}
+    if roles["stage"] and not roles["year"] and (across := year_columns(table)):
+        stages = table.text(roles["stage"], "stage")
+        long = pd.concat(
+            pd.DataFrame({"stage": stages, "year": int(name), "rate": table.amounts(name, "rate")})
+            for name in across
+        )
+        table = replace(
+            table, data=long.reset_index(drop=True), rows=np.tile(table.rows, len(across))
+        )
+        roles |= {name: name for name in long}
     for role in ("year", *(["rate"] if roles["stage"] else STAGES)):
         if not roles[role]:
             raise InputError(
@@ -122,6 +152,7 @@ def _read(
                 f"distant. The table has {listed(table.data.columns, 12)}.",
                 role,
             )
+    table = _without_totals(table, roles["year"], notices)
     when = years_of(table, roles["year"], "year")
     years = np.arange(when.min(), when.max() + 1)
     if len(years) > MOST_YEARS:
@@ -135,6 +166,8 @@ def _read(
         values, column = table.amounts(roles[role], role), roles[role]
         remedy = "Give rates per 100,000 women, not counts."
         table.refuse(rows & (values > HIGHEST_RATE), column, role, "is too high", remedy)
+        if holds_counts(table, column):
+            raise InputError(f"Column '{column}' holds counts. {remedy}", role)
         twice = rows & pd.Series(np.where(rows, when, 0)).duplicated().to_numpy()
         remedy = "Keep one row for each year, or for each year and stage, for all ages together."
         table.refuse(twice, roles["year"], "year", "repeats a year", remedy)
@@ -142,12 +175,36 @@ def _read(
     for name, row in zip(STAGES, rates, strict=False):
         if not np.nansum(row):
             role = "stage" if roles["stage"] else name
-            raise InputError(f"The table has no {STAGES[name].lower()} rate above zero.", role)
+            raise InputError(
+                f"The table has no {STAGES[name].lower()} rate above zero. The model's stages are "
+                "SEER's: in situ, localized, regional and distant.",
+                role,
+            )
+    if np.allclose(rates[:4].sum(axis=0), 100, atol=1):
+        raise InputError(
+            "The stages add up to 100 in every year. Give rates, not shares.", "data.file"
+        )
+    if crude := [name for name in roles.values() if name and "crude" in words(name)]:
+        notices.append(Caution(f"The model's rates are age-standardised, unlike {listed(crude)}."))
+    if not np.nansum(rates[:4] % 1):
+        notices.append(
+            Caution("Every target is a whole number. Check that they are rates, not counts.")
+        )
     if np.nanmax(rates) < 1:
         raise InputError("Every rate is under 1. Give rates per 100,000 women.", "data.file")
     if blanks := int(np.isnan(rates[:4]).sum()):
         notices.append(f"Not scored: {counted(blanks, 'rate')} that the table lacks or suppresses.")
     return years, rates
+
+
+def _without_totals(table: Table, year: str, notices: list[str]) -> Table:
+    """SEER*Stat adds rows for all the years together, such as 1975-2007."""
+    labels = table.text(year, "year")
+    single = labels[labels.str.fullmatch(r"\d{4}")]
+    whole = labels.str.replace(r"\s*[-–]\s*", "-", regex=True) == f"{single.min()}-{single.max()}"
+    if whole.any():
+        notices.append(f"Left out: {counted(whole.sum(), 'row')} for all the years together.")
+    return table.without(whole.to_numpy(bool))
 
 
 def _parts(

@@ -1,82 +1,25 @@
-"""Tables from users: the runs of a simulator elsewhere, and ranges."""
-
-from typing import Any
+"""A table of the runs of a simulator elsewhere."""
 
 import numpy as np
 import pandas as pd
 
+from analysis.calibration.guess import doubts, rises_with_fit, varying
+from analysis.calibration.range_table import named
 from analysis.calibration.runs import GIVEN, UNIFORM, WEIGHTED, Runs
 from analysis.calibration.settings import CalibrationSettings
-from analysis.calibration.space import RESERVED, Ranges, Space
+from analysis.calibration.space import Ranges, Space, distinct
 from analysis.errors import InputError, counted, listed
-from analysis.reading.cells import words
 from analysis.results import Caution
 from analysis.table import Table
 
-SCORE_WORDS = {"score", "loss", "error", "distance", "objective", "misfit", "deviance", "cost"}
-SCORE_WORDS |= {"sse", "rmse", "mse", "gof"}
-NOT_PARAMETERS = {*RESERVED, "id", "index", "replicate", "rep", "iteration", "unnamed", "column"}
-RANGE_WORDS = {
-    "parameter": {"parameter", "name", "variable"},
-    "lowest value": {"lower", "lowest", "min", "minimum", "low", "from"},
-    "highest value": {"upper", "highest", "max", "maximum", "high", "to"},
-}
+FAILED = "(?i)inf(inity)?|fail(ed|ure)?|error|crashed|timeout"
+WAVE = r"^(\d+)(?: \(up to (-?[\d.]+(?:e[-+]\d+)?)\))?$"
 MOST_RUNS, MOST_LEVELS = 1_000_000, 200
 
 
-def guess_runs(source: object) -> dict[str, Any]:
-    table = Table.of(source, "data")
-    roles: dict[str, Any] = {
-        name: table.find(name)[0] for name in ("wave", "weight") if table.find(name)
-    }
-    if score := next(iter(table.find("score")), None) or table.heading(SCORE_WORDS):
-        roles["score"] = score
-    return roles | {"parameters": _varying(table, set(roles.values()))}
-
-
-def _varying(table: Table, taken: set[str | None]) -> list[str]:
-    """The columns that are mostly numbers, not all alike, and not a run's label."""
-    return [
-        name
-        for name, values in table.data.items()
-        if name not in taken
-        and not {word for word in words(name) if not word.isdigit()} <= NOT_PARAMETERS
-        and values.nunique() > 1
-        and pd.to_numeric(values, errors="coerce").count() * 2 > values.count()
-    ]
-
-
-def read_ranges(source: object) -> dict[str, tuple[float, ...]]:
-    table, role = Table.of(source, "ranges"), "ranges.file"
-    found = {what: table.heading(wanted) for what, wanted in RANGE_WORDS.items()}
-    if absent := [what for what, name in found.items() if not name]:
-        raise InputError(
-            f"The ranges table has no column for the {listed(absent)}. Give it the columns "
-            "parameter, lower, upper and, for a grid, step.",
-            role,
-        )
-    name, *ends = map(str, found.values())
-    names, step = table.text(name, role), table.heading({"step", "grid"})
-    table.refuse(names.duplicated(), name, role, "repeats a parameter", "List each once.")
-    columns = [table.numbers(each, role) for each in ends]
-    columns += [np.nan_to_num(table.amounts(step, role))] if step else []
-    return dict(zip(names, map(tuple, np.column_stack(columns).tolist()), strict=True))
-
-
-def named(ranges: Ranges, spellings: dict[str, str]) -> dict[str, Any]:
-    """`ranges` under the parameters' own names. `spellings` leads to those from any other."""
-    known = {tuple(words(other)): name for other, name in spellings.items()}
-    own = {
-        name: name if name in spellings.values() else known.get(tuple(words(name)))
-        for name in ranges
-    }
-    if unknown := [name for name, found in own.items() if not found]:
-        raise InputError(
-            f"The ranges table names {listed(unknown)}, but the parameters are "
-            f"{listed(dict.fromkeys(spellings.values()), 50)}.",
-            "ranges.file",
-        )
-    return {str(own[name]): each for name, each in ranges.items()}
+def wave_label(number: int, threshold: float) -> str:
+    """A wave's weights serve the limit that it was aimed at, so its label carries that."""
+    return f"{number} (up to {threshold:.15g})"
 
 
 def read_runs(
@@ -96,17 +39,8 @@ def read_runs(
         raise InputError(
             f"{listed(taken.intersection(names))} cannot be a parameter too.", "parameters"
         )
-    names = list(dict.fromkeys(names)) or _varying(table, taken)
-    if (blank := np.isnan(table.numbers(settings.score, "score"))).all():
-        raise InputError(f"Column '{settings.score}' is empty. Fill in each run's score.", "score")
-    if blank.any():
-        notices.append(
-            Caution(
-                f"Left out: {counted(blank.sum(), 'run')} without a score. If they failed, give "
-                "them a high score, or such points will be proposed again."
-            )
-        )
-    table = table.without(blank)
+    names = list(dict.fromkeys(names)) or varying(table, taken)
+    table, scores = _scored(table, settings.score, notices)
     columns = {name: table.numbers(name, "parameters") for name in names}
     for name, values in columns.items():
         table.refuse(np.isnan(values), name, "parameters", "is blank", "Fill it in.")
@@ -115,7 +49,9 @@ def read_runs(
         notices.append(f"The ranges of {listed(seen, 12)} are those of the runs.")
     every = {name: ranges.get(name) or _range(values) for name, values in columns.items()}
     space = Space.of(every, "ranges.file" if ranges else "parameters")
-    runs = _weighted(table, np.column_stack(list(columns.values())), settings)
+    runs = _weighted(table, np.column_stack(list(columns.values())), scores, settings, notices)
+    first = runs[runs.wave == 1]
+    notices += doubts(space.table(first.points), pd.Series(first.scores))
     if (beyond := ((runs.points < space.lower) | (runs.points > space.upper)).any(axis=1)).all():
         raise InputError("No run lies within the ranges. Check their units.", "ranges.file")
     if beyond.any():
@@ -133,20 +69,72 @@ def _range(values: np.ndarray) -> tuple[float, float, float]:
     return levels[0], levels[-1], 0
 
 
-def _weighted(table: Table, points: np.ndarray, settings: CalibrationSettings) -> Runs:
+def _scored(table: Table, column: str, notices: list[str]) -> tuple[Table, np.ndarray]:
+    """The rows that have a score, and those scores. A failed run's is infinite."""
+    if rises_with_fit(column):
+        raise InputError(
+            f"By its heading, '{column}' rises as the fit improves, but lower scores count as "
+            "better. Give its negative, headed 'loss'.",
+            "score",
+        )
+    failed = table.text(column, "score").str.fullmatch(FAILED).to_numpy(bool)
+    scores = np.full(len(failed), np.inf)
+    scores[~failed] = table.without(failed).numbers(column, "score")
+    if not np.isfinite(scores).any():
+        raise InputError(
+            f"Column '{column}' is empty of numbers. Fill in each run's score.", "score"
+        )
+    if (blank := np.isnan(scores)).any():
+        notices.append(
+            Caution(
+                f"Left out: {counted(blank.sum(), 'run')} without a score. If they failed, write "
+                "'failed', or such points will be proposed again."
+            )
+        )
+    return table.without(blank), scores[~blank]
+
+
+def _waves(table: Table, column: str | None) -> np.ndarray:
+    """Each run's wave, and the limit that it was aimed at; NaN where it does not say."""
+    if not column:
+        return np.full((2, len(table.data)), np.nan)
+    labels = table.text(column, "wave")
+    found = labels.str.extract(WAVE).astype(float).to_numpy().T
+    remedy = "Keep it as in the points that you downloaded."
+    table.refuse(np.isnan(found[0]) & (labels != ""), column, "wave", "is no wave", remedy)
+    return np.asarray(found)
+
+
+def _weighted(
+    table: Table,
+    points: np.ndarray,
+    scores: np.ndarray,
+    settings: CalibrationSettings,
+    notices: list[str],
+) -> Runs:
     """Runs without a wave come first, as one."""
-    wave, weights, seeds = (
-        table.amounts(name, role) if name else np.full(len(points), np.nan)
-        for role, name in (("wave", settings.wave), ("weight", settings.weight), ("seed", None))
-    )
+    (wave, aim), nothing = _waves(table, settings.wave), np.full(len(points), np.nan)
+    weights = table.amounts(settings.weight, "weight") if settings.weight else nothing
+    if (
+        stricter := np.isfinite(weights) & (aim < (settings.threshold or 0) - 1e-12 * abs(aim))
+    ).any():
+        weights = np.where(stricter, np.nan, weights)
+        notices.append(
+            Caution(
+                f"Not in the posterior: {counted(stricter.sum(), 'run')} aimed at a limit of "
+                f"{aim[stricter].max():g} or less, as they skipped most of what now fits."
+            )
+        )
     kind = np.where(np.isnan(weights), GIVEN, WEIGHTED)
     if settings.uniform:
         plain = np.isnan(wave) & np.isnan(weights)
-        weights, kind = (
-            np.where(plain, 1 / max(plain.sum(), 1), weights),
-            np.where(plain, UNIFORM, kind),
-        )
+        kind, drawn = np.where(plain, UNIFORM, kind), np.flatnonzero(plain)
+        if len(drawn) and pd.DataFrame(points[drawn]).duplicated(keep=False).all():
+            drawn = drawn[distinct(points[drawn])]
+            notices.append("Every point was run more than once. Its first run is its uniform draw.")
+        weights = weights.copy()
+        weights[drawn] = 1 / max(len(drawn), 1)
     key = np.where(np.isnan(wave), np.where(kind == WEIGHTED, -1, -2), wave)
     number = np.unique(key, return_inverse=True)[1] + 1
-    runs = Runs(points, table.numbers(str(settings.score), "score"), weights, seeds, number, kind)
+    runs = Runs(points, scores, weights, nothing, number, kind)
     return runs[np.argsort(number, kind="stable")]

@@ -83,11 +83,8 @@ class Lab:
                 self.journal.begin(name, batch)
         if (score := self.problem.score) is None:
             return batch
-        names, waiting = self.problem.space.names, np.flatnonzero(np.isnan(batch.scores)).tolist()
-        runs = (
-            (dict(zip(names, batch.points[at].tolist(), strict=True)), int(batch.seeds[at]))
-            for at in waiting
-        )
+        space, waiting = self.problem.space, np.flatnonzero(np.isnan(batch.scores)).tolist()
+        runs = ((space.named(batch.points[at]), int(batch.seeds[at])) for at in waiting)
         for at, found in zip(waiting, self.runner.map(score, runs), strict=True):
             batch.scores[at] = found if math.isfinite(found) else math.inf
             self.journal.record(name, at, batch.scores[at])

@@ -18,7 +18,7 @@ from analysis.calibration import (
     sampling,
     search,
 )
-from analysis.calibration.given import read_runs
+from analysis.calibration.given import read_runs, wave_label
 from analysis.calibration.lab import Lab, Problem, Score
 from analysis.calibration.report import Report
 from analysis.calibration.runs import SUREST, WEIGHTED, Runs
@@ -29,7 +29,7 @@ from analysis.chunks import Runner, one_blas_thread
 from analysis.errors import InputError, listed
 from analysis.journal import Batch, Journal
 from analysis.method import Arrays, packed, unpacked
-from analysis.results import Column, Result
+from analysis.results import Column, Result, safe
 
 Step = Callable[[Study], Found]
 STEPS: dict[str, Step] = {
@@ -58,7 +58,8 @@ class Task:
 
 def of_table(source: object, ranges: Ranges, settings: CalibrationSettings) -> Task:
     space, runs, notices = read_runs(source, ranges, settings)
-    return Task(Problem(space, None, _threshold(settings)), settings, runs, notices=notices)
+    problem, own = Problem(space, None, _threshold(settings)), settings.headings
+    return Task(problem, settings, runs, {}, notices, safe(**dict(zip(own, own, strict=True))))
 
 
 def _threshold(settings: CalibrationSettings) -> float:
@@ -101,8 +102,10 @@ def _next_points(study: Study) -> Found:
     points, weights, predicted = search.next_wave(
         study.lab.problem, runs, kind, settings.batch, rng
     )
-    more = {"score": np.nan, "wave": runs.wave.max() + 1, "weight": weights, "predicted": predicted}
-    return {"next_points": pd.DataFrame(points, columns=study.space.names).assign(**more)}
+    wave = wave_label(runs.wave.max() + 1, study.threshold)
+    more = dict(zip(settings.headings, (np.nan, wave, weights), strict=True))
+    table = pd.DataFrame(points, columns=study.space.names)
+    return {"next_points": table.assign(**more, predicted=predicted)}
 
 
 @one_blas_thread()

@@ -67,7 +67,7 @@ class Report:
         runs, space, threshold = self.runs, self.problem.space, self.problem.threshold
         said = []
         if failed := int(np.isinf(runs.scores).sum()):
-            said.append(f"{counted(failed, 'run')} gave no score, and count as infeasible.")
+            said.append(f"{counted(failed, 'run')} failed, and count as infeasible.")
         if len(runs) < self.planned:
             return list(map(Caution, said))
         if not (feasible := runs.feasible(threshold)):

@@ -15,6 +15,9 @@ KINDS = ("Uniform", "Weighted", "Surest", "Fresh seeds", "As given", "Scouting")
 """How a wave's points were chosen. Only the first two carry weights."""
 
 MOST_FITTED = 20_000
+UNLIKELY = -2.5  # the margin where most runs fail
+GAP = 4  # a score so many times as far from the best as the one before it is a code
+FAR = 6  # interquartile ranges, beyond which all scores are equally bad
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,37 +63,59 @@ class Runs:
 
     def capped(self) -> np.ndarray:
         """The scores, with failed runs as bad as the worst of the others."""
-        finite = np.isfinite(self.scores)
-        return np.minimum(self.scores, self.scores[finite].max() if finite.any() else 0)
+        worked = ~failed(self.scores)
+        return np.minimum(self.scores, self.scores[worked].max() if worked.any() else 0)
+
+
+def failed(scores: np.ndarray) -> np.ndarray:
+    """Runs without a score, or with a code such as 9999: beyond a wide gap in the scores."""
+    levels = np.unique(scores[np.isfinite(scores)])
+    heights, rank = levels - levels[:1], np.arange(len(levels))
+    gaps = (heights[1:] > GAP * heights[:-1]) & (rank[1:] > max(10, 0.9 * len(levels)))
+    return scores >= levels[1:][gaps].min(initial=np.inf)
 
 
 @dataclass(frozen=True, eq=False)
 class Surrogate:
-    """Kriging of the root of the score, whose scatter is then about the same at all heights."""
+    """Kriging of the root of the score, whose scatter is then about the same at all heights.
+
+    Failed runs would bend it, so their share has a kriging of its own.
+    """
 
     kriging: Kriging
     floor: float
     scatter: float  # of its errors, among the better runs
+    failing: Kriging | None
 
     @classmethod
     def fit(cls, unit: np.ndarray, scores: np.ndarray, rng: np.random.Generator) -> Self:
         some = np.sort(rng.permutation(len(scores))[:MOST_FITTED])
+        unit, lost = unit[some], failed(scores[some])
+        if (~lost).sum() < 2:
+            return cls.fit(unit, lost.astype(float), rng)
+        scores = scores[some][~lost]
         lowest, low = np.quantile(scores, [0, 0.25])
         floor = lowest - 0.05 * ((low - lowest) or np.ptp(scores) or 1)
-        height = np.sqrt(scores[some] - floor)
-        kriging = Kriging.fit(unit[some], height, rng)
+        height = np.sqrt(scores - floor)
+        lower, upper = np.quantile(height, [0.25, 0.75])
+        height = np.minimum(height, upper + FAR * ((upper - lower) or np.inf))
+        kriging = Kriging.fit(unit[~lost], height, rng)
         better = kriging.left_out <= np.median(kriging.left_out)
         scatter = np.sqrt(np.mean((height - kriging.left_out)[better] ** 2))
-        return cls(kriging, floor, max(scatter, 1e-3 * height.std(), 1e-100))
+        failing = Kriging.fit(unit, lost.astype(float), rng) if lost.any() else None
+        return cls(kriging, floor, max(scatter, 1e-3 * height.std(), 1e-20), failing)
 
     @classmethod
     def of(cls, space: Space, runs: Runs, rng: np.random.Generator) -> Self:
-        return cls.fit(space.to_unit(runs.points), runs.capped(), rng)
+        return cls.fit(space.to_unit(runs.points), runs.scores, rng)
 
     def __call__(self, unit: np.ndarray) -> np.ndarray:
-        """The typical score."""
+        """The typical score of a run that does not fail."""
         return self.floor + np.maximum(self.kriging(unit), 0) ** 2
 
     def margin(self, unit: np.ndarray, goal: float) -> np.ndarray:
         """By how many standard errors a run is expected to score below `goal`."""
-        return (np.sqrt(goal - self.floor) - self.kriging(unit)) / self.scatter
+        margin = (np.sqrt(max(goal - self.floor, 0)) - self.kriging(unit)) / self.scatter
+        if self.failing is None:
+            return margin
+        return np.where(self.failing(unit) > 0.5, np.minimum(margin, UNLIKELY), margin)

@@ -79,7 +79,7 @@ def _plan(
 def next_wave(problem: Problem, runs: Runs, kind: int, size: int, rng: np.random.Generator) -> Plan:
     """Points that serve the posterior (`WEIGHTED`), or the new ones most likely to be feasible."""
     space = problem.space
-    if len(runs) < FEWEST_RUNS or not np.ptp(runs.capped()):
+    if len(runs) < FEWEST_RUNS or (runs.scores == runs.scores[0]).all():
         return Plan(space.uniform(rng, size), 1 / size)
     surrogate = Surrogate.of(space, runs, rng)
     # Until enough runs are feasible, aim at what the best have reached.
@@ -120,7 +120,7 @@ def _candidates(
     space: Space, runs: Runs, goal: float, count: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Points from around the good runs and from everywhere, and the share that each stands for."""
-    good = space.to_unit(runs.points[runs.capped() <= goal])
+    good = space.to_unit(runs.points[(runs.capped() <= goal) & np.isfinite(runs.scores)])
     sides, everywhere = good.shape[1], round(UNIFORM_SHARE * count)
     # Few runs say little about the shape, so it leans towards that of the whole cube.
     spread = np.cov(good.T, ddof=0).reshape(sides, sides)

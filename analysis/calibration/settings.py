@@ -26,6 +26,11 @@ class RunRoles(Settings, frozen=True):
         description="Whether the runs without a wave were drawn evenly over all the ranges.",
     )
 
+    @property
+    def headings(self) -> list[str]:
+        """Of the score, the wave and the weight, so that new points can be added to the table."""
+        return [getattr(self, role) or role for role in ("score", "wave", "weight")]
+
 
 class StepSizes(Settings, frozen=True):
     draws: int = _count(10_000, 10, 500_000, "Uniform draws", "For acceptance sampling.")

@@ -99,6 +99,12 @@ class Space:
     def uniform(self, rng: np.random.Generator, count: int) -> np.ndarray:
         return self.from_unit(rng.random((count, len(self.free))))
 
+    def named(self, point: np.ndarray) -> dict[str, float]:
+        """A parameter on a grid of whole numbers is an int."""
+        whole = ((self.step > 0) & (self.step % 1 == 0) & (self.lower % 1 == 0)).tolist()
+        values = zip(self.names, point.tolist(), whole, strict=True)
+        return {name: round(value) if is_whole else value for name, value, is_whole in values}
+
     def table(self, points: np.ndarray, **more: object) -> pd.DataFrame:
         """The free parameters of `points`, and then `more` columns."""
         return pd.DataFrame(dict(zip(self.free_names, points[:, self.free].T, strict=True)) | more)

@@ -9,7 +9,7 @@ from dash import Input, Output, State, clientside_callback, html
 from analysis import BreastCalibration
 from analysis.breast.settings import STAGES
 from analysis.breast.targets import guess_targets
-from analysis.calibration.given import guess_runs
+from analysis.calibration.guess import guess_runs
 from analysis.calibration.settings import RunRoles, StepSizes
 from components import controls, registry_roles
 from components.page import Page, Values

@@ -30,7 +30,11 @@ def test_targets_in_any_layout_give_the_same_result():
         "Year of diagnosis", var_name="Summary stage", value_name="Rate"
     )
     unstaged = pd.DataFrame({"Year of diagnosis": [1980], "Summary stage": "Unknown", "Rate": 3})
-    for table in (targets, typed[::-1], pd.concat([long, unstaged])):
+    across = long.pivot(index="Summary stage", columns="Year of diagnosis", values="Rate")
+    crude = long.assign(**{"Rate": 1.2 * long["Rate"], "Age-adjusted rate": long["Rate"]})
+    total = pd.concat([targets.head(1).assign(year="1975-2007"), targets])
+    layouts = [targets, typed[::-1], across.reset_index(), crude, total]
+    for table in (*layouts, pd.concat([long, unstaged])):
         assert fit(table, scored_to=2000).equals(fit())
     assert (
         "Left out, as none of the four stages: Unknown."
@@ -44,6 +48,9 @@ def test_inputs_in_any_layout_give_the_same_result():
         layouts = [wide[::-1], wide.assign(age=wide["age"].str[:2].astype(int))]
         if key != "background":
             layouts.append(wide.melt("age", var_name="Year").rename(columns={"age": "Age group"}))
+        else:
+            every = pd.DataFrame({"age": ["All ages"], "rate": 105})
+            layouts.append(pd.concat([wide, every]).assign(Cases=300, Population=10**5))
         for table in layouts:
             assert fit({key: table}).equals(fit())
 
@@ -64,6 +71,7 @@ def test_own_inputs_and_years_change_what_they_should():
     assert result.tables["rates"]["year"].tolist() == list(range(2011, 2023))
     assert result.tables["summary"].loc[0, ["points", "threshold"]].tolist() == [47, 5]
     assert any("made for the United States" in each for each in result.notices)
+    assert any("poor models fit too" in each for each in result.notices)
     policies = analysis.run("breast_policies", later, **SMALL)
     assert any("fitted to other targets" in each for each in policies.notices)
 
@@ -89,6 +97,18 @@ TARGETS = bundled("targets")
             "per 100,000",
         ),
         (TARGETS.eval("distant = distant - 8"), {}, "is negative"),
+        (TARGETS.round().add_suffix(" cases"), {}, "'in_situ cases' holds counts"),
+        (
+            TARGETS.assign(localized=100 - TARGETS.eval("in_situ + regional + distant")),
+            {},
+            "shares",
+        ),
+        (
+            {"background": bundled("background").round().rename(columns={"rate": "Cases"})},
+            {},
+            "counts",
+        ),
+        ({"screening": pd.DataFrame({"age": ["50-69"], "percent": 70})}, {}, "has no years"),
         (TARGETS.assign(distant=np.nan), {}, "no distant rate"),
         (TARGETS.replace({1980: 198}), {}, "is no year in data row 6"),
         (TARGETS.replace({1980: 2080}), {}, "the limit is 75 years"),
@@ -107,7 +127,7 @@ TARGETS = bundled("targets")
         ({"background": bundled("background").tail(8)}, {}, "covers the ages 50 to 89"),
         ({"background": bundled("deaths")}, {}, "several years"),
         ({"population": pd.concat([bundled("population")] * 2)}, {}, "more than one value"),
-        ({"population": bundled("population").replace("20-24", "Total")}, {}, "is no age group"),
+        ({"population": bundled("population").replace("20-24", "Young")}, {}, "is no age group"),
         ({"population": TARGETS}, {}, "Give it a column 'age'"),
     ],
 )
@@ -116,14 +136,14 @@ def test_what_cannot_be_simulated_is_named(tables, settings, message):
         fit(tables, **settings)
 
 
-def test_an_own_ensemble_counts_by_its_weights():
-    table = pd.DataFrame({"lmp_share": [0.0, 0.5], "weight": [1.0, 0.0]})
+def test_an_own_ensemble_counts_by_its_weights_and_scores():
+    table = pd.DataFrame({"lmp_share": [0.0, 0.5], "weight": 1, "score": [10, 11]})
 
     def overdiagnosed(ensemble):
         result = analysis.run("breast_policies", {"ensemble": ensemble})
         assert any("worth only 1 point" in each for each in result.notices)
         return result.tables["policies"].query("chosen")["overdiagnosed"].iat[0]
 
-    assert overdiagnosed(table) < overdiagnosed(table.assign(weight=[0, 1])) / 3
+    assert overdiagnosed(table) < overdiagnosed(table.assign(weight=[0, 1], score=3)) / 3
     with pytest.raises(InputError, match="Data row 2 of the ensemble: LMP share is 50"):
-        overdiagnosed(table.assign(lmp_share=[0.3, 50], weight=1))
+        overdiagnosed(table.assign(lmp_share=[0.3, 50], score=3))

@@ -11,6 +11,7 @@ import analysis
 from analysis import InputError, Runner
 from analysis.breast import ensemble
 from analysis.breast.registry import Registry
+from analysis.calibration.guess import guess_runs
 from analysis.calibration.search import schedule
 from tests.calibration import toy
 
@@ -160,6 +161,50 @@ def test_a_simulator_elsewhere_is_calibrated_through_tables():
     assert bare.tables["parameters"]["mean"].isna().all() and len(bare.tables["feasible"]) > 100
 
 
+BOWL = pd.DataFrame(np.random.default_rng(1).random((400, 2)), columns=["a", "b"]).eval(
+    "loss = ((a - 0.5) / 0.1) ** 2 + ((b - 0.3) / 0.1) ** 2"
+)
+
+
+def bowl(table, **settings):
+    return analysis.run("calibration", table, **{"score": "loss", "threshold": 1} | settings)
+
+
+def rescored(points):
+    return points.eval("loss = ((a - 0.5) / 0.1) ** 2 + ((b - 0.3) / 0.1) ** 2")
+
+
+@pytest.mark.parametrize("code", [999, 1e6, "failed", np.inf])
+@pytest.mark.parametrize("where", ["index % 20 == 0", "a > 0.52"])
+def test_failed_runs_neither_bend_the_surrogate_nor_come_back(code, where):
+    table = BOWL.assign(loss=BOWL["loss"].astype(object).mask(BOWL.eval(where), code))
+    points = rescored(bowl(table, aim="best").tables["next_points"])
+    assert (points["loss"] <= 1).mean() > 0.9
+    assert "index" in where or (points["a"] <= 0.52).mean() > 0.9
+
+
+def test_waves_aimed_at_a_stricter_limit_stay_out_of_the_posterior():
+    table = pd.concat([BOWL, rescored(bowl(BOWL).tables["next_points"])])
+    roles = {"wave": "wave", "weight": "weight", "uniform": True}
+    assert bowl(table, **roles).tables["feasible"].query("wave == 2")["weight"].all()
+    laxer = bowl(table, **roles, threshold=9)
+    assert "Not in the posterior: 100 runs aimed at a limit of 1" in " ".join(laxer.notices)
+    assert laxer.tables["summary"].at[0, "uniform_share"] == pytest.approx(
+        (BOWL["loss"] <= 9).mean()
+    )
+
+
+def test_labels_outputs_and_replicates_are_not_taken_at_face_value():
+    table = BOWL.assign(sim_id=BOWL.index, random_seed=BOWL.index * 7 % 11, mae=BOWL["loss"] ** 0.5)
+    table = table[["sim_id", "a", "b", "mae", "loss", "random_seed"]].eval("peak = a ** 2")
+    table.insert(1, "cost_per_test", 10 ** (6 * np.random.default_rng(0).random(400)))
+    assert guess_runs(table) == {"score": "loss", "parameters": ["cost_per_test", "a", "b", "peak"]}
+    said = " ".join(bowl(table).notices)
+    assert "another column: peak." in said and "orders of magnitude: cost_per_test." in said
+    repeated = bowl(pd.concat([BOWL.head(60)] * 10), uniform=True, threshold=4).tables["summary"]
+    assert repeated.at[0, "effective"] == pytest.approx(repeated.at[0, "feasible"])
+
+
 RUNS = uniform_runs(30, np.random.default_rng(0))
 
 
@@ -175,6 +220,7 @@ def ranges(*row):
         (RUNS.assign(score=np.nan), {}, "is empty"),
         (RUNS.assign(a=RUNS["a"].mask(RUNS.index == 3)), {}, "'a' is blank in data row 4"),
         (RUNS.assign(a=RUNS["a"].astype(object).mask(RUNS.index == 3, "x1")), {}, "not a number"),
+        (RUNS.assign(loglik=1), {"score": "loglik"}, "rises as the fit improves"),
         (RUNS[["held", "score"]], {}, "0 parameters vary"),
         (RUNS, {"parameters": ["a", "score"]}, "cannot be a parameter too"),
         ({"data": RUNS, "ranges": ranges("z", 0, 1, 0)}, {}, "names z, but"),
@@ -186,7 +232,7 @@ def ranges(*row):
             {"score": None},
             "impossible value. LMP share",
         ),
-        ({"ranges": ranges("lmp_dwell", 1, 2, 0)}, {"score": None}, "impossible value. LMP dwell"),
+        ({"ranges": ranges("lmp_dwell", 1, 2, 0)}, {"score": None}, "Give its range a step"),
     ],
 )
 def test_unusable_runs_and_ranges_are_named(tables, settings, message):

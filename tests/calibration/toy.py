@@ -12,7 +12,7 @@ def depth(a, b, c):
 
 
 def score(parameters, seed):
-    assert parameters["held"] == 7
+    assert parameters["held"] == 7 and isinstance(parameters.get("idle", 1), int)
     noise = NOISE * np.random.default_rng(seed).normal()
     return depth(parameters["a"], parameters["b"], parameters["c"]) + noise
 

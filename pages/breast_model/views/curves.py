@@ -116,7 +116,7 @@ def _scores(result: Result) -> Figure:
 
 def of_histories(name: str, what: str) -> list[Chart]:
     """The figures of `report.histories`."""
-    note = "The dotted line parts the scored years from those held back."
+    note = "A dotted line parts any held-back years from the scored ones."
     return [
         Chart(
             name,

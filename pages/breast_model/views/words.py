@@ -9,10 +9,7 @@ REFERENCES = (
     "Ferris MC, Deng G, Fryback DG, Kuruchittham V. Breast cancer epidemiology model: calibrating "
     "simulations via optimization. Slides, University of Wisconsin.",
 )
-BAND = (
-    "The blue band is where 95% of other runs would fall. Years right of the dotted line are "
-    "held back."
-)
+BAND = "95% of other runs would fall in the blue band. A dotted line parts any held-back years."
 SPREAD = (
     "Medians and 95% ranges over 40 calibrated parameter sets. The model's form is taken as true."
 )
@@ -59,8 +56,7 @@ def histories(what: str, result: Result) -> str:
     score, held = table["score"], table["held_back_score"]
     text = (
         f"Of {len(table):,} {what}, {percent((score <= setting['threshold']).mean())} are "
-        "feasible. "
-        f"They score {score.mean():.1f} on average ({score.min()} to {score.max()})."
+        f"feasible. They score {score.mean():.1f} on average ({score.min()} to {score.max()})."
     )
     if not setting["held_back_points"]:
         return text
@@ -83,11 +79,13 @@ def policy(result: Result) -> str:
         )
         return f"{median} ({lower} to {upper})"
 
+    own = {key: amount(rows.at[key, "sliders"], 2) for key in ("averted", "overdiagnosed")}
     return (
         f"For 1,000 women born in {result.settings.born}, screening at {name} takes "
-        f"{rows.at['mammograms', 'median']:,.0f} mammograms. Against none, it averts "
+        f"{rows.at['mammograms', 'median']:,.0f} mammograms. In the calibrated ensemble it averts "
         f"{ranged('averted')} breast cancer deaths and overdiagnoses {ranged('overdiagnosed')} "
-        "women. The calibration fits incidence only, so the deaths rest on assumed cure rates."
+        f"women; at the sliders' values, {own['averted']} and {own['overdiagnosed']}. Only "
+        "incidence is calibrated, so the deaths rest on assumed cure rates."
     )
 
 

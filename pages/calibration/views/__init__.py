@@ -84,14 +84,14 @@ SECTIONS = (
             listing("waves", "Waves"),
             _points("feasible", "Feasible points", empty="None yet"),
             _points("runs", "All runs"),
-            _points("next_points", "Next points", applies=_elsewhere),
+            listing("next_points", "Next points", applies=_elsewhere),
         ],
         words.search,
         exports=[
             Export(
                 "Download the next points",
                 "next_points.csv",
-                lambda result: to_csv(points.to_run(result)),
+                lambda result: to_csv(result.tables["next_points"].drop(columns="predicted")),
                 _elsewhere,
             )
         ],

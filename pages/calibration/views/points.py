@@ -57,13 +57,6 @@ def span(side: pd.Series) -> list[float]:
     return [side["lowest"] - room, side["highest"] + room]
 
 
-def to_run(result: Result) -> pd.DataFrame:
-    """The next points under the uploaded table's headings, so that they can be added to it."""
-    settings = result.settings
-    headings = {role: getattr(settings, role) or role for role in ("score", "wave", "weight")}
-    return result.tables["next_points"].drop(columns="predicted").rename(columns=headings)
-
-
 def accepted(result: Result) -> Figure:
     if (table := result.tables["accepted"]).empty:
         return nothing("No draw was feasible")

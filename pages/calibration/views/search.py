@@ -9,7 +9,6 @@ from components.figures import (
     ACCENT,
     DIVERGING,
     MUTED,
-    SEQUENTIAL,
     SERIES,
     Figure,
     axis,
@@ -23,6 +22,7 @@ from components.histograms import bars
 from components.views import Result, summary
 from pages.calibration.views.points import Plane, span
 
+MASS = ("rgba(47,139,173,0.12)", ACCENT)  # faint on either theme
 BINS, MOST_PANELS = 20, 16
 COLOURS = {
     "Uniform": MUTED,
@@ -101,7 +101,7 @@ def joint(result: Result) -> Figure:
     cells = heat(
         np.where(mass, mass, np.nan),
         "% of the posterior",
-        SEQUENTIAL,
+        MASS,
         x=x.tolist(),
         y=y.tolist(),
         zmin=0,

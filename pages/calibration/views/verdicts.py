@@ -1,6 +1,7 @@
 """What each step found, in a sentence or two."""
 
 import pandas as pd
+from scipy.stats import binomtest
 
 from analysis.errors import counted, listed
 from components.text import amount, percent
@@ -17,7 +18,14 @@ def acceptance(result: Result) -> str:
         f"{row.group}: {row.feasible:,} of {row.runs:,}, with a best score of {amount(row.best)}."
         for row in table.iloc[1:].itertuples()
     )
-    return f"Of uniform draws from these ranges, {_of(table.head(1))} were feasible. {others}"
+    found, draws = table.at[0, "feasible"], table.at[0, "runs"]
+    lower, upper = (100 * each for each in binomtest(found, draws).proportion_ci())
+    share = summary(result, "uniform_share")
+    search = f", where the search estimates {amount(100 * share, 2)}%" if share > 0 else ""
+    return (
+        f"Of uniform draws from these ranges, {_of(table.head(1))} were feasible: "
+        f"{amount(lower, 2)} to {amount(upper, 2)}% (95% interval){search}. {others}"
+    )
 
 
 def neighbourhoods(result: Result) -> str:
@@ -98,8 +106,7 @@ def islands(result: Result) -> str:
     found, table = result.tables["outcome"].iloc[0], result.tables["islands"]
     text = (
         f"At a unit of {counted(result.settings.unit, 'step')}, {found['points']:,} feasible "
-        "points "
-        f"form {counted(found['islands'], 'island')}, the largest with "
+        f"points form {counted(found['islands'], 'island')}, the largest with "
         f"{percent(table.at[0, 'points'] / found['points'])} of them."
     )
     if "inside_share" not in table:

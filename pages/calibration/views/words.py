@@ -24,13 +24,15 @@ def finding(result: Result) -> str:
             f"{amount(summary(result, 'lowest_score'))}."
         )
     text = f"Each scored {limit} or less."
-    if surest := summary(result, "surest"):
-        hits = summary(result, "surest_feasible")
+    aimed = summary(result, "limit") == summary(result, "threshold")
+    if aimed and (surest := summary(result, "surest")):
+        hits = percent(summary(result, "surest_feasible") / surest)
+        slides = "; the slides had 195 of 220, 89%" * bool(summary(result, "can_run"))
         text += (
-            f" Of the surest {surest:,} points, {hits:,} were feasible ({percent(hits / surest)}; "
-            "the slides had 195 of 220, 89%)."
+            f" So did {summary(result, 'surest_feasible'):,} of the {surest:,} surest points "
+            f"({hits}{slides})."
         )
-    if fresh := summary(result, "fresh"):
+    if aimed and (fresh := summary(result, "fresh")):
         kept = percent(summary(result, "fresh_feasible") / fresh)
         text += (
             f" Of {counted(fresh, 'feasible point')} rerun on fresh seeds, {kept} stayed feasible."
@@ -48,10 +50,11 @@ def search(result: Result) -> str:
     if summary(result, "can_run"):
         return (
             "The first wave is uniform. Each later one fits a kriging surrogate to all runs so "
-            "far, "
-            "and simulates where it looks promising. The last two take the surest points, and "
-            "rerun feasible ones."
+            "far, and simulates where it looks promising. The last two take the surest points, "
+            "and rerun feasible ones."
         )
+    if result.tables["next_points"].empty:
+        return "Every promising point of the grid has been run. Give finer ranges to go on."
     return (
         f"Download the {counted(len(result.tables['next_points']), 'next point')} from the table "
         "below, run them, and add them with their scores to your file. Keep their wave and weight."
@@ -69,16 +72,25 @@ def posterior(result: Result) -> str:
             "No spread is quoted: points chosen for their promise are not a posterior, and too few "
             f"feasible ones carry weights. {remedy}"
         )
-    table = result.tables["parameters"]
+    table, pairs = result.tables["parameters"].set_index("parameter"), result.tables["pairs"]
     left = (table["upper"] - table["lower"]) / (table["highest"] - table["lowest"])
-    narrow = table["title"][left.sort_values().index[: (left <= 2 / 3).sum()]]
-    verdict = (
-        f"The data narrow {listed(narrow)}." if len(narrow) else "No single range narrows much."
-    )
-    return (
+    at_an_end = (table["upper"] == table["lowest"]) | (table["lower"] == table["highest"])
+    narrow = left[(left <= 0.75) & ~at_an_end].sort_values().index
+    text = (
         f"Weighted, the runs are worth {summary(result, 'effective'):,.0f} accepted draws from a "
-        f"uniform prior. {verdict}"
+        "uniform prior. "
     )
+    text += (
+        f"The data narrow {listed(table['title'][narrow])}."
+        if len(narrow)
+        else "No single range narrows much."
+    )
+    pairs = pairs[pairs["across"] != pairs["up"]]
+    if len(pairs) and (sizes := pairs["correlation"].abs()).max() >= 0.5:
+        closest = pairs.loc[sizes.idxmax()]
+        titles = listed(table["title"][closest[["across", "up"]].tolist()])
+        text += f" {titles} are tied together (correlation {closest['correlation']:.2f})."
+    return text
 
 
 def method(result: Result) -> list[str]:
