@@ -48,6 +48,13 @@ class _BlasLimit:
     limit: Any = None
     libraries = staticmethod(cache(ThreadpoolController))
 
+    @classmethod
+    def hand_over(cls) -> None:
+        """threadpoolctl 3.8 ignores all threads but the last to set a limit, until that thread
+        has left a `with` block."""
+        with cls.libraries().limit():
+            pass
+
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
@@ -55,6 +62,7 @@ def one_blas_thread() -> Iterator[None]:
     with _BlasLimit.lock:
         if not _BlasLimit.users:
             _BlasLimit.limit = _BlasLimit.libraries().limit(limits=1, user_api="blas")
+            _BlasLimit.hand_over()
         _BlasLimit.users += 1
     try:
         yield
@@ -63,6 +71,7 @@ def one_blas_thread() -> Iterator[None]:
             _BlasLimit.users -= 1
             if not _BlasLimit.users:
                 _BlasLimit.limit.restore_original_limits()
+                _BlasLimit.hand_over()
 
 
 def _alone(chunk: Callable[..., T], *arguments: Any) -> T:
