@@ -59,7 +59,9 @@ class Task:
 def of_table(source: object, ranges: Ranges, settings: CalibrationSettings) -> Task:
     space, runs, notices = read_runs(source, ranges, settings)
     problem, own = Problem(space, None, _threshold(settings)), settings.headings
-    return Task(problem, settings, runs, {}, notices, safe(**dict(zip(own, own, strict=True))))
+    return Task(
+        problem, settings, runs, {}, notices, safe(**{name: name.capitalize() for name in own})
+    )
 
 
 def _threshold(settings: CalibrationSettings) -> float:

@@ -51,7 +51,7 @@ class View(Settings, frozen=True):
     cutoff: float | None = Field(
         None,
         title="Stricter limit",
-        description="Counts only the runs that score at most this, in the search and posterior.",
+        description="On the first two tabs, counts only runs up to this score.",
     )
     across: str | None = Field(
         None, title="Across", description="For every plot of two parameters."

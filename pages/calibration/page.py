@@ -59,7 +59,7 @@ def _side(values: Values) -> list[Any]:
         html.P("A new search on a new seed, or another round of this one.", className="help"),
     ]
     return [
-        controls.only(BREAST, html.Div(start)),
+        controls.only(BREAST, html.Div(start, className="starter")),
         _setting("ranges", values, controls.segments),
         _setting("budget", values, controls.number),
         _setting("threshold", values, controls.number),

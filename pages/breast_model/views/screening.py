@@ -60,6 +60,7 @@ def outcomes(result: Result) -> Figure:
     layout, at = drawn["layout"], int(table["chosen"].argmax())
     layout["yaxis"] |= {"showticklabels": True, "ticktext": names, "tickfont": {"size": 13}}
     layout["margin"] |= {"l": 175, "b": 28}
+    layout["legend"] = layout["legend"] | {"y": 1.09}
     chosen = rule("y", at) | {"type": "rect", "y0": at - 0.5, "y1": at + 0.5, "line": {"width": 0}}
     layout["shapes"] = [chosen | {"fillcolor": ACCENT, "opacity": 0.13}]
     return drawn

@@ -39,7 +39,7 @@ def found(result: Result) -> Figure:
     table, planned = result.tables["waves"], summary(result, "planned")
     spent, so_far = (np.append(0, each) for each in (table["runs"].cumsum(), table["found"]))
     traces = [marked(spent, so_far, "This search", ACCENT, width=2.5)]
-    if share := np.nan_to_num(summary(result, "uniform_share")):
+    if has_posterior(result) and (share := summary(result, "uniform_share")) > 0:
         ends = np.array([0, planned])
         traces.append(
             line(ends, share * ends, "Acceptance sampling", color=MUTED, width=2, dash="dash")

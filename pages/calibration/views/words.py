@@ -89,7 +89,7 @@ def posterior(result: Result) -> str:
     if len(pairs) and (sizes := pairs["correlation"].abs()).max() >= 0.5:
         closest = pairs.loc[sizes.idxmax()]
         titles = listed(table["title"][closest[["across", "up"]].tolist()])
-        text += f" {titles} are tied together (correlation {closest['correlation']:.2f})."
+        text += f" Most closely tied are {titles} (correlation {closest['correlation']:.2f})."
     return text
 
 
