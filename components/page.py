@@ -30,10 +30,10 @@ class Page:
     those named in `roles`. `side` gives the other fields: of these, `live` change the result
     without a new run, and `per_table` are cleared for a new table. `files` titles the folds
     of further files; one with no title stands in plain view. `hints` replaces a file's usual line
-    of help. The sliders in `aside` are placed by `side`. `widgets` replaces the usual
-    widget of a section's choice, given its id and value. An upload follows the user between pages
-    that declare the same `shares`, with the roles of that class. With `satscan`, the table may be
-    the files of a SaTScan analysis.
+    of help. The sliders in `aside` are placed by `side`. `widgets` replaces the usual widget of a
+    section's choice, given its id and value. An upload follows the user between pages that declare
+    the same `shares`, with the roles of that class. With `satscan`, the table may be the files of
+    a SaTScan analysis.
     """
 
     method: str

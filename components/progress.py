@@ -56,10 +56,9 @@ def standing(job: jobs.Job | None, latest: dict[str, Any]) -> tuple[str, str]:
         return "failed", latest["error"]
     if "waiting" in latest:
         return "waiting", latest["waiting"]
-    kept = " Its simulations are kept: Run again goes on from them." * bool(
-        job and job.request.journal
-    )
-    return "stopped", f"The run was stopped.{kept}"
+    if job and job.request.journal:
+        return "stopped", "Stopped. The simulations are kept: Run again goes on from them."
+    return "stopped", "The run was stopped."
 
 
 def shown_job(shown: str | None) -> jobs.Job:

@@ -4,12 +4,12 @@ from concurrent.futures import ProcessPoolExecutor
 
 import analysis
 
-PLACE = {"scan", "global_tests"}  # they share kernels
+HALF = {"scan", "global_tests", "breast_model"}  # the first two share kernels
 
 
-def warm_up(place):
+def warm_up(first):
     for name, method in analysis.METHODS.items():
-        if method.warm_up and (name in PLACE) == place:
+        if method.warm_up and (name in HALF) == first:
             method.warm_up()
 
 

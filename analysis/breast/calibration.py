@@ -68,24 +68,17 @@ def prepare(tables: Mapping[str, object], settings: BreastCalibration) -> Task:
     registry = Registry.of(tables, settings)
     usual, values = registry.targets.threshold, {name: getattr(settings, name) for name in NAMES}
     spellings = {spelling: name for name in NAMES for spelling in (name, TITLES[name])}
+    chosen = WIDE if settings.ranges == "wide" else FOCUSED
+    space = _space(values, {**chosen} | named(ranges, spellings))
+    held = {
+        name: (values[name] * (1 - DETECTION_REACH), values[name] * (1 + DETECTION_REACH))
+        for name in Detection.model_fields
+        if name not in space.free_names
+    }
+    threshold = usual if settings.threshold is None else settings.threshold
+    reference = np.array(list(values.values()))
     problem = Problem(
-        (
-            space := _space(
-                values,
-                {**(WIDE if settings.ranges == "wide" else FOCUSED)} | named(ranges, spellings),
-            )
-        ),
-        registry,
-        usual if settings.threshold is None else settings.threshold,
-        registry.identity,
-        TITLES,
-        REGIONS,
-        {
-            name: (values[name] * (1 - DETECTION_REACH), values[name] * (1 + DETECTION_REACH))
-            for name in Detection.model_fields
-            if name not in space.free_names
-        },
-        np.array(list(values.values())),
+        space, registry, threshold, registry.identity, TITLES, REGIONS, held, reference
     )
     notices = report.notices(registry)
     if problem.threshold > usual:

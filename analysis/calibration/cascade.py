@@ -82,12 +82,12 @@ def _trials(study: Study, before: np.ndarray, last: np.ndarray) -> Found:
     points[:, columns] = rng.uniform(lower, upper, (len(points), len(names)))
     estimating = lab.part(2 / ESTIMATING, parts / ESTIMATING)
     drawn = estimating.scores("held", points, "Estimating the held parameters")[:, 0]
-    scores["Feasible points, detection drawn at random"] = drawn
+    scores["Feasible points, held parameters drawn"] = drawn
     accepted = pd.DataFrame(points[drawn <= study.threshold][:, columns])
     if len(accepted):
         again = before.copy()
         again[:, columns] = accepted.mean()
-        scores["Before the last sieve, detection estimated"] = lab.part(parts - 1, parts).scores(
+        scores["Before it, held parameters estimated"] = lab.part(parts - 1, parts).scores(
             "sieved", again, "Simulating"
         )[:, 0]
     held = {

@@ -16,7 +16,7 @@ FEWEST_OF_A_CLASS = 10
 
 
 def fitted(name: str, x: np.ndarray, good: np.ndarray) -> Any:
-    # scikit-learn is slow to import, and most sessions never need it.
+    # scikit-learn is slow to import, and most users never need it.
     from sklearn import ensemble, neighbors, svm, tree
 
     models = (

@@ -1,7 +1,7 @@
 """A calibration's tables: those of its search, and those of any step."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import combinations
 from typing import Any
 
@@ -15,7 +15,7 @@ from analysis.calibration.runs import FRESH, KINDS, SUREST, Runs
 from analysis.calibration.settings import CalibrationSettings
 from analysis.calibration.study import Found
 from analysis.errors import counted, listed
-from analysis.results import Caution, Result, Tables, safe
+from analysis.results import Caution, Column, Result, Tables, safe
 
 COLUMNS = safe(
     run="Run", wave="Wave", weight="Weight", seed="Seed", score="Score", feasible="Feasible",
@@ -47,7 +47,7 @@ class Report:
     planned: int
     found: Found
     notices: list[str]
-    columns: dict[str, Any]
+    columns: dict[str, Column]
 
     def __call__(self, settings: CalibrationSettings) -> Result[Any]:
         limit = min(self.problem.threshold, np.inf if settings.cutoff is None else settings.cutoff)
@@ -57,9 +57,7 @@ class Report:
         makers = {name: getattr(view, f"_{name}") for name in names}
         makers |= {name: table.copy for name, table in self.found.items()}
         titles = {name: self.problem.titles.get(name, name) for name in self.problem.space.names}
-        own = COLUMNS | self.columns
-        schema = dict.fromkeys(makers, safe(**titles) | own)
-        schema |= dict.fromkeys(WITH_POINTS & makers.keys(), own | safe(**titles))
+        schema = dict.fromkeys(makers, COLUMNS | self.columns | safe(**titles))
         return Result(Tables(makers), schema, [*self.notices, *self._cautions], settings)
 
     @cached_property
@@ -92,20 +90,8 @@ class Report:
         feasible = self.runs.feasible(self.problem.threshold)
         good = feasible if len(feasible) > 9 else self.runs[np.argsort(self.runs.scores)[:30]]
         strength = np.abs(_correlations(self.problem.space.to_unit(good.points), None))
-        return sorted(combinations(range(len(strength)), 2), key=partial(_weaker, strength)) or [
-            (0, 0)
-        ]
-
-
-WITH_POINTS = {
-    *("feasible", "runs", "next_points", "accepted", "starts", "best", "trained_on"),
-    *("survivors", "optima", "members"),
-}
-"""The tables with a column for each parameter."""
-
-
-def _weaker(strength: np.ndarray, pair: tuple[int, int]) -> float:
-    return float(-strength[pair])
+        pairs = list(combinations(range(len(strength)), 2)) or [(0, 0)]
+        return sorted(pairs, key=lambda pair: -strength[pair])
 
 
 def _correlations(unit: np.ndarray, weights: np.ndarray | None) -> np.ndarray:

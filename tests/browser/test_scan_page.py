@@ -288,6 +288,8 @@ def test_shell(scan, address):
             "Periodicity",
             "Fields",
             "Symptom clusters",
+            "Breast cancer model",
+            "Calibration",
         ]
     )
     page.locator(".page-card").first.click()

@@ -125,7 +125,7 @@ def funnel(result: Result) -> Figure:
 def trials(result: Result) -> Figure:
     table = result.tables["groups"]
     texts = [f"{row.feasible:,} of {row.runs:,}" for row in table.itertuples()]
-    names = table["group"].str.replace("Before the last sieve, d", "Before it, d")
+    names = table["group"].str.replace("held parameters", "detection")
     return _ranking(
         names, table["feasible_share"], texts, axis("Feasible", range=[0, 1], tickformat=".0%")
     )
