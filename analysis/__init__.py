@@ -26,6 +26,7 @@ from analysis.satscan.write import to_satscan
 from analysis.scan.method import SCAN_METHODS, spatial_scan
 from analysis.scan.output.layers import cluster_layer
 from analysis.scan.settings import ScanSettings
+from analysis.shaping.shape import shape_table
 from analysis.spatial.method import FOCUSED_TESTS, GLOBAL_TESTS, focused_tests, global_tests
 from analysis.spatial.settings import SpatialSettings
 from analysis.ssa.method import SSA_METHODS, singular_spectrum
@@ -69,6 +70,7 @@ __all__ = [
     "read_satscan",
     "read_table",
     "run",
+    "shape_table",
     "singular_spectrum",
     "spatial_scan",
     "to_satscan",

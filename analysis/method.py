@@ -10,7 +10,7 @@ import pandas as pd
 from analysis.chunks import Runner, one_blas_thread
 from analysis.errors import InputError, listed
 from analysis.journal import Journal
-from analysis.reading.tables import Upload
+from analysis.reading.upload import Upload
 from analysis.results import Result
 from analysis.settings import Settings
 

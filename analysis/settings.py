@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from analysis.errors import InputError, listed, shortened
 
@@ -24,6 +24,9 @@ Replicates = Annotated[
         title="Monte Carlo replicates",
         description="Random datasets to compare with. 999 give p-values down to 0.001.",
     ),
+]
+Label = Annotated[
+    str, BeforeValidator(lambda value: str(value) if isinstance(value, int | float) else value)
 ]
 Conditions = Mapping[str, Mapping[str, tuple[str, ...]]]
 """For a setting that does not always apply: the values that each of some others must have."""

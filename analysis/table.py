@@ -9,16 +9,12 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import InputError, counted, listed, shortened
-from analysis.reading.cells import parse, words
-from analysis.reading.tables import Upload
+from analysis.reading.cells import as_text, parse, words
+from analysis.reading.upload import Upload
+from analysis.shaping.hidden import with_hidden
 
 LARGEST = 1e15
-
-
-def as_text(values: pd.Series) -> pd.Series:
-    """Labels as text, with '' for blanks. A code that was stored as 1001.0 is '1001'."""
-    text = values.astype(str).fillna("").str.strip()
-    return text.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True).reset_index(drop=True)
+UNKNOWN = ["", "unknown", "not stated", "missing", "na", "n/a", "unbekannt", "ignorado"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,21 +25,25 @@ class Table:
     name: str
     rows: np.ndarray  # the number by which the user knows each row
     row_word: str
+    hides_rows: bool = False  # so that a row that is not there may have had cases
 
     @classmethod
     def of(cls, source: object, key: str) -> Self:
         if isinstance(source, cls):
             return source
         name = "table" if key == "data" else f"{key} table"
-        data, rows = (source.data, source.rows) if isinstance(source, Upload) else (source, None)
+        data, rows, hides = source, None, False
+        if isinstance(source, Upload):
+            whole = with_hidden(source)
+            data, rows, hides = whole.data, whole.rows, source.hidden is not None
         if not isinstance(data, pd.DataFrame) or data.empty:
             raise InputError(f"The {name} is missing or empty. Give a table with rows.", key)
         if data.columns.dtype != "str":
             data = data.rename(columns=str)
         data = data.reset_index(drop=True)
         if rows is None:
-            return cls(data, name, np.arange(1, len(data) + 1), "data row")
-        return cls(data, name, rows, "row")
+            return cls(data, name, np.arange(1, len(data) + 1), "data row", hides)
+        return cls(data, name, rows, "row", hides)
 
     def without(self, dropped: np.ndarray) -> Self:
         if not dropped.any():
@@ -111,6 +111,15 @@ class Table:
         remedy = "If that is a code for a missing value, clear the cell."
         self.refuse(numbers < 0, column, role, "is negative", remedy)
         return numbers
+
+    def refuse_zeros(self, role: str) -> None:
+        """Raise if rows that are not there must not be taken as zeros."""
+        if self.hides_rows:
+            raise InputError(
+                "The file's footnotes say that suppressed rows are left out, so a row that is not "
+                "there may have had cases. Export it again with zero and suppressed rows shown.",
+                role,
+            )
 
     def refuse(
         self, bad: np.ndarray | pd.Series, column: str, role: str, problem: str, remedy: str

@@ -16,7 +16,11 @@ window.dash_clientside.controls = {
     }
   },
 
-  confirm: (clicks) => (clicks ? true : dash_clientside.no_update),
+  confirm(clicks) {
+    if (!clicks) return dash_clientside.no_update;
+    document.querySelector("#preview > details")?.removeAttribute("open");
+    return true;
+  },
 
   rememberInputs(dataset, values, confirmed, shown, ids) {
     const given = ids

@@ -1,7 +1,7 @@
 // Files go straight to the upload route, so that neither Dash nor memory has to hold them.
 (() => {
   function send(zone, files) {
-    // SaTScan's files belong together, and go as one form.
+    // A table and its dictionary, or SaTScan's files, belong together and go as one form.
     const { together } = zone.dataset;
     const [file] = files;
     const suffix = file.name.toLowerCase().replace(/.*\./, ".");
@@ -45,6 +45,15 @@
       input.click();
     }
   });
+
+  // A spreadsheet copies its cells as tab-separated text.
+  document.addEventListener("paste", (event) => {
+    const zone = event.target.closest?.(".upload textarea")?.closest(".upload");
+    if (!zone) return;
+    event.preventDefault();
+    send(zone, [new File([event.clipboardData.getData("text/plain")], "Pasted cells.tsv")]);
+  });
+  document.addEventListener("beforeinput", (event) => event.target.matches(".upload textarea") && event.preventDefault());
 
   // A file dropped beside a zone must not replace the page.
   document.addEventListener("dragover", (event) => {

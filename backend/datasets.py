@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import Any
 
@@ -11,11 +11,14 @@ from pydantic import BaseModel
 from analysis.errors import InputError
 from analysis.examples import EXAMPLES
 from analysis.place.boundaries import Boundaries
-from analysis.reading.boundaries import list_layers, read_boundaries
-from analysis.reading.grid import list_sheets
-from analysis.reading.tables import Upload, read_table
+from analysis.reading.boundaries import LayerChoice, list_layers, read_boundaries
+from analysis.reading.choices import Reading
+from analysis.reading.tables import Choices, contents, first_lines, read_unshaped
+from analysis.reading.upload import Upload
 from analysis.satscan.bundle import Bundle
-from analysis.satscan.read import SatscanFiles, read_satscan
+from analysis.satscan.read import AnalysisChoice, SatscanFiles, read_satscan
+from analysis.shaping.settings import Shaping
+from analysis.shaping.shape import shaped
 from backend import uploads
 from backend.storage import replacing
 from backend.uploads import StoredFile
@@ -33,7 +36,7 @@ class Source(BaseModel, frozen=True, extra="forbid"):
     """An upload's id, or under the key `data` an example's name."""
 
     id: str
-    choices: dict[str, str | int] = {}
+    choices: dict[str, str | int | list[str]] = {}
 
 
 Sources = Mapping[str, Source]
@@ -55,25 +58,43 @@ def read(owner: str, key: str, source: Source) -> Upload | Boundaries | SatscanF
     file = find(owner, key, source)
     with _concerning(key):
         if key == "data" and is_bundle(owner, source):
-            return _read_bundle(file, source.choices.get("analysis"))
-        return _read(file, tuple(sorted(source.choices.items())))
+            return _read_bundle(file, AnalysisChoice.parse(source.choices).analysis)
+        if file.kind == "table":
+            return _read_table(file, *Choices.parse(source.choices).parts())
+        return _read_boundaries(file, LayerChoice.parse(source.choices).layer)
 
 
 def is_bundle(owner: str, source: Source) -> bool:
     """Whether a source of the key `data` is the files of a SaTScan analysis."""
     file = uploads.owned(owner).get(source.id)
-    return file is not None and file.kind == "table" and file.path.suffix == ".zip"
+    if file is None or file.kind != "table" or file.path.suffix != ".zip":
+        return False
+    with suppress(InputError):
+        return any(name.lower().endswith((".prm", ".cas")) for name in Bundle.of(file.path).names)
+    return False
 
 
-def parts(owner: str, key: str, source: Source) -> list[str]:
-    """The sheets, layers or analyses to choose from; none if the file cannot be opened."""
-    try:
+def parts(owner: str, key: str, source: Source) -> dict[str, list[str]]:
+    """The files, sheets, layers or analyses to choose from, by the choice that names one."""
+    with suppress(InputError):
         file = find(owner, key, source)
-        if is_bundle(owner, source):
-            return Bundle.of(file.path).parameter_files()
-        return list_sheets(file.path) if file.kind == "table" else list_layers(file.path)
-    except InputError:
-        return []
+        if file.kind != "table":
+            return {"layer": list_layers(file.path)}
+        if key == "data" and is_bundle(owner, source):
+            return {"analysis": Bundle.of(file.path).parameter_files()}
+        return contents(file.path, _reading(source))
+    return {}
+
+
+def lines(owner: str, key: str, source: Source, most: int) -> list[str]:
+    """The first lines of a table that could not be read."""
+    with suppress(InputError):
+        return first_lines(find(owner, key, source).path, _reading(source), most)
+    return []
+
+
+def _reading(source: Source) -> Reading:
+    return Choices(**Choices.usable(source.choices)).parts()[0]
 
 
 def find(owner: str, key: str, source: Source) -> StoredFile:
@@ -92,8 +113,8 @@ def title(owner: str, sources: Sources) -> str:
 
 def forget() -> None:
     """Drop this worker's copies of what was read."""
-    _read.cache_clear()
-    _read_bundle.cache_clear()
+    for reader in (_read_unshaped, _read_table, _read_boundaries, _read_bundle):
+        reader.cache_clear()
 
 
 @contextmanager
@@ -102,7 +123,8 @@ def _concerning(key: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(error.message, f"{key}.{error.control or 'file'}") from error
+        choice = (error.control or "file").removeprefix("data.")
+        raise InputError(error.message, f"{key}.{choice}") from error
 
 
 @lru_cache
@@ -115,12 +137,20 @@ def _read_bundle(file: StoredFile, analysis: str | None) -> SatscanFiles:
     return read_satscan(file.path, analysis)
 
 
-@lru_cache(maxsize=8)
-def _read(file: StoredFile, choices: tuple[tuple[str, str | int], ...]) -> Upload | Boundaries:
-    if file.kind == "table":
-        return read_table(file.path, **dict(choices))
+@lru_cache(maxsize=6)
+def _read_unshaped(file: StoredFile, reading: Reading) -> Upload:
+    return read_unshaped(file.path, reading)
+
+
+@lru_cache(maxsize=6)
+def _read_table(file: StoredFile, reading: Reading, shaping: Shaping) -> Upload:
+    return shaped(_read_unshaped(file, reading), shaping)
+
+
+@lru_cache(maxsize=2)
+def _read_boundaries(file: StoredFile, layer: str | None) -> Boundaries:
     # Repairing and simplifying is slow, so its outcome is kept for all workers.
-    layer = str(dict(choices).get("layer", ""))
+    layer = layer or ""
     ready = file.path.with_name(f"ready-{hashlib.sha256(layer.encode()).hexdigest()[:16]}.parquet")
     if not ready.exists():
         with replacing(ready) as partial:

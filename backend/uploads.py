@@ -11,11 +11,11 @@ from typing import IO
 
 from analysis.errors import InputError, listed, shortened
 from analysis.reading.boundaries import BOUNDARY_SUFFIXES
-from analysis.reading.grid import SHEET_SUFFIXES, TEXT_SUFFIXES
+from analysis.reading.files import COMPANION_SUFFIXES, PACKED_SUFFIXES, TABLE_SUFFIXES, suffix_of
 from backend.config import folder
 from backend.storage import database, new_id, replacing
 
-SUFFIXES = {"table": (*TEXT_SUFFIXES, *SHEET_SUFFIXES, ".zip"), "boundaries": BOUNDARY_SUFFIXES}
+SUFFIXES = {"table": (*TABLE_SUFFIXES, *PACKED_SUFFIXES), "boundaries": BOUNDARY_SUFFIXES}
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,8 @@ def store(owner: str, kind: str, name: str, stream: IO[bytes]) -> StoredFile:
         raise InputError(
             f"'{shortened(file.name)}' cannot be read as {'a ' * (kind == 'table')}{kind}. "
             f"The types that can are {listed(SUFFIXES[kind], 20)}."
-            + " Zip a shapefile's parts together."
-            * (file.path.suffix == ".shp")
+            + " Zip a shapefile's parts together." * (file.path.suffix == ".shp")
+            + " Choose it together with its table." * (file.path.suffix in COMPANION_SUFFIXES)
         )
     file.path.parent.mkdir()
     try:
@@ -54,12 +54,15 @@ def store(owner: str, kind: str, name: str, stream: IO[bytes]) -> StoredFile:
 
 
 def store_together(owner: str, streams: Mapping[str, IO[bytes]]) -> StoredFile:
-    """SaTScan's files, by name, as one zip that is named after the parameter file."""
+    """Files that belong together as one zip, named after SaTScan's .prm or else the table."""
     paths = {PureWindowsPath(name): stream for name, stream in streams.items()}
-    if not (first := next((path for path in paths if path.suffix.lower() == ".prm"), None)):
+    main = [path for path in paths if suffix_of(path.name) in (".prm", *TABLE_SUFFIXES)]
+    if not main:
         raise InputError(
-            "Choose one table, or all the files of a SaTScan analysis at once, with its .prm file."
+            "Choose a table, with any dictionary that it has; or all the files of a SaTScan "
+            "analysis at once, with its .prm file."
         )
+    first = min(main, key=lambda path: (path.suffix.lower() != ".prm", len(path.name)))
     with tempfile.TemporaryFile(dir=folder("uploads")) as packed:
         with zipfile.ZipFile(packed, "w") as archive:
             for path, stream in paths.items():

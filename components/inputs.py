@@ -21,12 +21,15 @@ from analysis import InputError
 from analysis.errors import listed
 from analysis.examples import EXAMPLES
 from backend import jobs
-from backend.datasets import Sources
+from backend.datasets import Source, Sources
 from backend.runs import Request
 from backend.web import current_owner
 from components import controls, upload
 from components.page import SHARED_FILES, Page, PageState, Values
+from components.preview import preview
 from components.progress import refused
+
+OTHER_TABLE = ("analysis", "member", "sheet", "layout", "by", "date", "period", "age", "add")
 
 
 @dataclass(frozen=True)
@@ -53,14 +56,17 @@ class Form:
         values = {**guessed, **chosen} if guess else chosen
         children = [] if opened.error else page.form(opened, values, confirmed)
         uploaded = {key: source for key, source in sources.items() if source.id not in EXAMPLES}
-        children += [upload.reading_choices(key, source) for key, source in uploaded.items()]
         dataset = {
             "method": page.method,
             "sources": {key: source.model_dump() for key, source in sources.items()},
             "guessed": guessed,
             "problem": opened.error and refused(opened.error),
         }
-        return cls(children, [] if example else upload.preview(opened), dataset)
+        return cls(
+            children,
+            [preview(uploaded, opened, guess or not confirmed)] if uploaded else [],
+            dataset,
+        )
 
 
 def side(page: Page, title: str, state: PageState, form: Form) -> html.Aside:
@@ -117,9 +123,7 @@ def _open_dataset(
     if {key: source.model_dump() for key, source in sources.items()} == before["sources"]:
         raise PreventUpdate
     # Corrections survive a change to the other files, but not a change of table.
-    table = {"id": sources["data"].id, "analysis": sources["data"].choices.get("analysis")}
-    earlier = before["sources"]["data"]
-    same_table = table == {"id": earlier["id"], "analysis": earlier["choices"].get("analysis")}
+    same_table = _table(sources["data"]) == _table(Source(**before["sources"]["data"]))
     example, current = EXAMPLES.get(sources["data"].id), controls.current_settings()
     specs = controls.specs(page.settings)
     corrected = {
@@ -140,6 +144,11 @@ def _open_dataset(
             blank = None if "options" in specs[name] else ""
             set_props({"setting": name}, {"value": blank if fresh is None else fresh})
     return form.children, form.dataset, confirmed, form.preview
+
+
+def _table(source: Source) -> list[Any]:
+    """What decides which columns a table has."""
+    return [source.id, *map(source.choices.get, OTHER_TABLE)]
 
 
 clientside_callback(

@@ -8,8 +8,8 @@ from analysis.errors import InputError
 from analysis.place.settings import MapSettings
 from analysis.series.cells import group_labels
 from analysis.series.groups import JOINT
-from analysis.series.rows import filters
 from analysis.series.settings import PanelSettings
+from analysis.shaping.conditions import suggestions
 from analysis.table import Table
 from backend.datasets import Source
 from components import composer, controls
@@ -38,6 +38,7 @@ def panel_roles(opened: Opened, values: Values, maps: bool = False) -> list[Any]
         *[within_year] * (not values.get("within_year")),
         choice("measure", placeholder="Automatic"),
         choice("repeats", placeholder="Refuse"),
+        choice("weeks", placeholder="Automatic"),
         choice("absent", placeholder="A gap"),
     ]
     if maps and opened.boundaries:
@@ -67,7 +68,7 @@ def periods_and_groups(opened: Opened, values: Values) -> list[Any]:
     return [
         html.H2("Periods and groups", className="eyebrow"),
         html.Div(stretch, className="pair"),
-        setting("where", controls.select, filters(opened.tables["data"].data), limit=200),
+        setting("where", controls.select, suggestions(opened.tables["data"].data), limit=200),
         setting("exclude", controls.select, labels),
         setting("merge", controls.tags),
         controls.field(

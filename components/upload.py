@@ -1,6 +1,6 @@
 """Choosing, uploading and deleting files, and the choices for reading them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -10,15 +10,14 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, callback, clientside_callback, ctx, dcc, html
 from dash.exceptions import PreventUpdate
 
-from analysis.errors import InputError, shortened
+from analysis.errors import InputError
 from analysis.examples import EXAMPLES, examples_of
 from analysis.place.boundaries import Boundaries
-from analysis.reading.boundaries import LayerChoice
+from analysis.reading.files import COMPANION_SUFFIXES
 from analysis.reading.limits import MAX_FILE_BYTES
-from analysis.reading.tables import Reading, Upload
+from analysis.reading.upload import Upload
 from analysis.satscan.bundle import SUFFIXES as SATSCAN_SUFFIXES
-from analysis.satscan.read import AnalysisChoice, SatscanFiles
-from analysis.table import as_text
+from analysis.satscan.read import SatscanFiles
 from backend import datasets, jobs, uploads
 from backend.datasets import EXTRAS, KINDS, Source, Sources
 from backend.web import TOO_LARGE, current_owner
@@ -27,9 +26,11 @@ from components.shell import icon
 
 PICKERS = {"picker": ALL}
 CHOICES = {"choice": ALL, "of": ALL}
-PREVIEW_ROWS, PREVIEW_COLUMNS = 3, 40
 LABELS = {
-    "data": ("Table", "CSV, TSV or Excel, chosen or dropped here."),
+    "data": (
+        "Table",
+        "CSV, Excel, SPSS, Stata, SAS or a zip, as it was exported. Choose any dictionary with it.",
+    ),
     "boundaries": (
         "Boundaries",
         "GeoJSON, zipped shapefile or GeoPackage, unless the table has "
@@ -61,7 +62,7 @@ def picker(key: str, sources: Sources, page: str, hint: str | None, satscan: boo
     """A list of the workspace's files of one kind, with buttons to add and delete."""
     label, description = LABELS[key]
     options = _options(key, page)
-    together = ",".join(SATSCAN_SUFFIXES) if satscan else ""
+    together = (*COMPANION_SUFFIXES, *SATSCAN_SUFFIXES * satscan) * (KINDS[key] == "table")
     choose = dmc.Select(
         id={"picker": key},
         label=label,
@@ -92,15 +93,21 @@ def picker(key: str, sources: Sources, page: str, hint: str | None, satscan: boo
         [html.Progress(max="1"), html.Button("Cancel", className="quiet")],
         className="upload-progress",
     )
+    paste = html.Textarea(
+        placeholder="or paste cells",
+        rows=1,
+        **controls.attributes(aria_label=f"Paste cells: {label}"),
+    )
+    buttons = [add, *[paste] * (KINDS[key] == "table"), delete]
     zone = html.Div(
-        [choose, html.Div([add, delete], className="row"), progress, html.Div(className="problem")],
+        [choose, html.Div(buttons, className="row"), progress, html.Div(className="problem")],
         id={"zone": key},
         className="upload",
         **controls.attributes(
             data_key=key,
             data_url=dash.get_relative_path(f"/api/uploads/{KINDS[key]}"),
             data_accept=",".join(uploads.SUFFIXES[KINDS[key]]),
-            data_together=together,
+            data_together=",".join(together),
             data_limit=MAX_FILE_BYTES,
             data_too_large=TOO_LARGE,
         ),
@@ -186,7 +193,8 @@ def chosen_sources(pickers: Sequence[Any], choices: Sequence[Any]) -> dict[str, 
     sources = {}
     for key, upload_id in ids.items():
         own = controls.given([c for c in choices if c["id"]["of"] == key + upload_id], "choice")
-        sources[key] = Source(id=upload_id, choices={n: v for n, v in own.items() if v is not None})
+        made = {name: value for name, value in own.items() if value not in (None, [])}
+        sources[key] = Source(id=upload_id, choices=made)
     return sources
 
 
@@ -212,48 +220,7 @@ class Opened:
             except InputError as unreadable:
                 error = error or unreadable
         boundaries = read.pop("boundaries", None)
+        for key, table in read.items():
+            for choice, question in table.questions.items():
+                error = error or InputError(question, f"{key}.{choice}")
         return cls(read, boundaries, error, settings)
-
-
-def preview(opened: Opened) -> list[html.Div]:
-    """For each file, the account of its reading and its first rows, to check the roles against."""
-    files = {key: (table.data, table.notices) for key, table in opened.tables.items()}
-    if opened.boundaries:
-        files["boundaries"] = (opened.boundaries.attributes, opened.boundaries.notices)
-    cards = []
-    for key, (data, notices) in files.items():
-        cells = data.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS].apply(as_text).map(shortened)
-        head = html.Thead(html.Tr([html.Th(name) for name in cells.columns]))
-        body = html.Tbody([html.Tr([html.Td(cell) for cell in row]) for row in cells.to_numpy()])
-        parts = [
-            html.H2(LABELS[key][0], className="eyebrow"),
-            html.Div(html.Table([head, body]), tabIndex=0),
-            html.Ul([html.Li(notice) for notice in notices]),
-        ]
-        cards.append(html.Div(parts, className="card preview"))
-    return cards
-
-
-def reading_choices(key: str, source: Source) -> html.Details | None:
-    """The choices that change how one file is read."""
-    parts = datasets.parts(current_owner(), key, source)
-    bundled = key == "data" and datasets.is_bundle(current_owner(), source)
-    kind = LayerChoice if key == "boundaries" else AnalysisChoice if bundled else Reading
-    fields: Mapping[str, Any] = controls.specs(kind)
-    widgets = []
-    for name, spec in fields.items():
-        props: dict[str, Any] = {
-            "id": {"choice": name, "of": key + source.id},
-            "placeholder": "Automatic",
-        }
-        value = source.choices.get(name)
-        if name == "header_row":
-            widget = controls.number(spec, value, **props)
-        elif name == "decimal":
-            widget = controls.select(spec, value, **props)
-        elif len(parts) > 1:
-            widget = controls.select(spec, value, parts, **props)
-        else:
-            continue
-        widgets.append(controls.field(f"{key}.{name}", widget))
-    return controls.fold(f"Reading the {LABELS[key][0].lower()}", widgets) if widgets else None

@@ -4,8 +4,8 @@ from typing import Any
 
 from pydantic import Field
 
-from analysis.series.settings import Where
 from analysis.settings import Settings, role
+from analysis.shaping.conditions import Where
 from analysis.ssa.settings import MOST_COMPONENTS, Components
 
 

@@ -11,11 +11,12 @@ from analysis.maps.ages import AgeTable
 from analysis.maps.settings import DiseaseMapSettings
 from analysis.place import left_out
 from analysis.place.counts import AreaCounts, add_up, refuse_unusable
-from analysis.place.denominators import SUMMED_WORDS, period_column
+from analysis.place.denominators import SUMMED_WORDS
 from analysis.place.neighbours import find_neighbours
 from analysis.place.rows import AreaRows, area_rows
 from analysis.reading.cells import words
 from analysis.results import Caution
+from analysis.series.dates import period_column
 from analysis.series.groups import key, order
 
 MOST_PERIODS = 200

@@ -4,8 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from analysis.series.settings import Label
-from analysis.settings import Replicates, Seed, Settings, options, role
+from analysis.settings import Label, Replicates, Seed, Settings, options, role
 
 
 class ScreeningSettings(Settings, frozen=True):

@@ -8,31 +8,17 @@ import pandas as pd
 from analysis.errors import InputError, listed
 from analysis.place.amounts import Amounts
 from analysis.place.join import loose
-from analysis.place.strata import UNKNOWN
 from analysis.reading.cells import words
 from analysis.results import Caution
-from analysis.table import Table, as_text
+from analysis.series.dates import period_column
+from analysis.table import UNKNOWN, Table
 
-PERIOD_WORDS = {"yr", "period", "time", "date", "jahr", "año", "ano", "année", "anno", "jaar"}
 SEX_WORDS, GROUP_WORDS = {"sex", "gender", "geschlecht", "sexo", "sexe"}, {"race", "ethnicity"}
 SEXES = dict.fromkeys(("f", "females", "woman", "women"), "female") | dict.fromkeys(
     ("m", "males", "man", "men"), "male"
 )
 SUMMED_WORDS = {"years", "pyears", "personyears", "py", "pyrs"}
-YEARS = r"(19|20)\d\d( ?[-–/] ?\d{2,4})?"
 TOO_MANY = 20  # a group that would have had so many cases, and has no row, was not studied
-
-
-def period_column(data: pd.DataFrame) -> str | None:
-    """The first column that is headed like a period and holds years."""
-    for name in data.columns[:100]:
-        heading = set(words(name))
-        dated = heading & PERIOD_WORDS or "year" in name.casefold()
-        if dated and not heading & {"birth", "born", "person"}:
-            labels = as_text(data[name].drop_duplicates().head(500))
-            if labels[labels != ""].str.fullmatch(YEARS).all() and (labels != "").any():
-                return str(name)
-    return None
 
 
 def same_people(cases: Amounts, people: Amounts, notices: list[str]) -> Amounts:

@@ -14,7 +14,8 @@ from analysis.place.denominators import refuse_other_years, same_people, same_ye
 from analysis.place.geography import Geography, find_geography
 from analysis.place.join import respell
 from analysis.place.settings import AreaSettings
-from analysis.place.totals import without_margins
+from analysis.place.totals import refuse_nested, without_margins
+from analysis.reading.meanings import averaged
 from analysis.table import Table
 
 
@@ -78,6 +79,9 @@ def area_rows(
         at_risk = replace(at_risk, ids=geography.respell(at_risk.ids))
     counts = at_risk.values if settings.cases is None else table.amounts(settings.cases, "cases")
     cases = Amounts(table, settings.cases or "", "cases", ids, counts)
+    if settings.cases:
+        notices += averaged(settings.cases)
+        _refuse_miscounts(cases, at_risk, settings, time)
     if at_risk.table is not table and at_risk.role == "population":
         if not placed and not censuses:
             refuse_other_years(cases, at_risk)
@@ -85,3 +89,16 @@ def area_rows(
         if not censuses:
             at_risk = same_years(cases, at_risk, time, settings.unlisted == "zero", notices)
     return AreaRows(cases, at_risk, geography, roles, people, placed, matched, notices)
+
+
+def _refuse_miscounts(
+    cases: Amounts, at_risk: Amounts, settings: AreaSettings, time: str | None
+) -> None:
+    """Rows that are there twice, within others, or that are not there at all."""
+    roles = [settings.id, settings.population_id, time, cases.column, at_risk.column]
+    refuse_nested(cases.table, cases.values, cases.ids.factorize()[0], "data", roles)
+    if at_risk.table is not cases.table:
+        group = at_risk.ids.factorize()[0]
+        refuse_nested(at_risk.table, at_risk.values, group, "population", roles)
+    if settings.unlisted == "zero":
+        cases.table.refuse_zeros("unlisted")

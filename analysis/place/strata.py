@@ -8,10 +8,15 @@ import pandas as pd
 from analysis.errors import InputError, counted, shortened
 from analysis.place.join import loose
 from analysis.reading.cells import words
-from analysis.table import Table, as_text
+from analysis.series.groups import canonical
+from analysis.table import UNKNOWN, Table, as_text
 
-UNKNOWN = ["", "unknown", "not stated", "missing", "na", "n/a"]
 JOINT = "\x1f"
+MOST_LEVELS = 1000
+
+
+def _levels(labels: pd.Series) -> pd.Series:
+    return loose(labels.map(canonical) if len(labels) <= MOST_LEVELS else labels)
 
 
 def strata_of(table: Table, covariates: Sequence[str]) -> pd.Series:
@@ -19,7 +24,7 @@ def strata_of(table: Table, covariates: Sequence[str]) -> pd.Series:
     code, labels = np.zeros(len(table.data), np.int64), np.array([""], object)
     for column in covariates:
         position, distinct = table.text(column, "covariates").factorize()
-        level = loose(pd.Series(distinct))
+        level = _levels(pd.Series(distinct))
         levels = (level.mask(level.isin(UNKNOWN), "unknown") + JOINT).to_numpy(object)
         code, pairs = pd.factorize(code * len(levels) + position)
         labels = labels[pairs // len(levels)] + levels[pairs % len(levels)]
@@ -37,7 +42,7 @@ def counterpart(column: str, table: Table, other: Table) -> str:
 
     def labels(source: Table, name: str) -> set[str]:
         distinct = as_text(source.column(name, "covariates").drop_duplicates())
-        return set(loose(distinct)) - set(UNKNOWN)
+        return set(_levels(distinct)) - set(UNKNOWN)
 
     wanted = labels(table, column)
     alike = [name for name in other.data if not table.find(name) and wanted <= labels(other, name)]

@@ -1,10 +1,13 @@
 """Rows and areas that only add up the others, and must not be counted again."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
 from analysis.errors import InputError, counted, shortened
-from analysis.reading.layout import TOTAL
+from analysis.reading.totals import TOTAL
+from analysis.shaping.nesting import nested
 from analysis.table import Table
 
 MARGIN = rf"{TOTAL}|(all|both)( (ages|age groups|sexes|genders|races|persons|years))?|persons"
@@ -39,6 +42,20 @@ def without_margins(
         notices.append(f"Left out {rows} where '{name}' is '{label}': they add up the other rows.")
         table = table.without(margin)
     return table, notices
+
+
+def refuse_nested(
+    table: Table, values: np.ndarray, group: np.ndarray, key: str, roles: Collection[str | None]
+) -> None:
+    """The rows of a `group` are about to be added up. Populations can agree by design, so only
+    their labels tell."""
+    skipped = [found for role in roles for found in table.find(role)]
+    if found := nested(table.data, values, group, skipped, sums=key == "data"):
+        raise InputError(
+            f"{found}, so adding up the {table.name}'s rows would count people twice. Keep the "
+            "rows of one of them.",
+            f"{key}.where",
+        )
 
 
 def refuse_levels(areas: pd.DataFrame) -> None:

@@ -11,7 +11,7 @@ from analysis.place.amounts import read_ids
 from analysis.place.join import loose, respell
 from analysis.power import scenarios
 from analysis.power.settings import PowerSettings
-from analysis.reading.tables import Upload
+from analysis.reading.upload import Upload
 from analysis.scan.engine.models import Model
 from analysis.spatial.battery import Battery
 from analysis.spatial.region import Region

@@ -1,84 +1,68 @@
-"""Finding the table in a grid: its header, and the rows that are not records."""
+"""Finding the table in a grid: the rows between its titles and its footnotes."""
 
 import numpy as np
 import pandas as pd
 
-from analysis.errors import InputError, counted, listed, shortened
+from analysis.errors import InputError, counted, listed
 from analysis.reading.cells import SUPPRESSED, cellwise, is_number
-from analysis.reading.grid import NOT_A_TABLE, SAMPLE_ROWS, Grid
+from analysis.reading.draft import Draft
+from analysis.reading.files import FORMATS
+from analysis.reading.header import find_header, first_record, headings
+from analysis.reading.text import SAMPLE_ROWS, Grid
 
-TOTAL = r"(?i)(grand |sub-?)?(totals?|totale|totaal|sum|summe|gesamt|insgesamt)( \(.*\))?:?"
+NO_ROWS = f"The file has no rows under a header. {FORMATS}"
 
 
-def find_table(grid: Grid, header_row: int | None) -> tuple[pd.DataFrame, int, list[str]]:
-    """The records under their headings, the header's row, and an account of the rest."""
+def find_table(grid: Grid, header_row: int | None, header_rows: int | None) -> Draft:
+    """The records under their headings, and an account of the rest."""
     filled = grid.cells != ""
-    filled = filled.loc[filled.any(axis=1), filled.any()]
-    if len(filled) < 2:
-        raise InputError(f"The file has no rows under a header. {NOT_A_TABLE}")
-    cells, counts = grid.cells.loc[filled.index, filled.columns], filled.sum(axis=1)
-    if header_row is None:
-        header_row = _find_header(cells.head(SAMPLE_ROWS))
-    elif header_row not in cells.index[:-1]:
-        raise InputError(
-            f"Row {header_row} is empty or has no rows under it, so it is not the header.",
-            "header_row",
-        )
-    header, body = cells.loc[header_row], cells.loc[header_row + 1 :]
+    counts, used = pd.Series(filled.to_numpy().sum(axis=1), filled.index), filled.any()
+    cells = grid.cells.loc[:, used]
+    cells = cells if counts.all() else cells[counts > 0]
+    if len(cells) < 2:
+        raise InputError(NO_ROWS)
+    top = cells.loc[: (header_row or cells.index[0]) + SAMPLE_ROWS]
+    header = cells.loc[find_header(top, header_row, header_rows)]
+    first = int(header.index[0]) if len(header) else first_record(top, header_row)
+    titles = cells.loc[: first - 1]
+    rows = f"row{'s' * (len(header) > 1)} {listed(header.index)}"
+    draft = Draft(
+        cells.iloc[len(titles) + len(header) :],
+        grid.source + (f", with the header in {rows}" if len(header) else ", with no header"),
+        reading=grid.reading | {"header_row": first, "header_rows": len(header)},
+    )
+    if len(titles):
+        draft.notices.append(f"Left out {counted(len(titles), 'title row')} above the header.")
+        draft.left_out["title row"] = len(titles)
+    if draft.body.empty:
+        raise InputError(NO_ROWS)
 
-    notices = []
-    if titles := int((cells.index < header_row).sum()):
-        notices.append(f"Left out {counted(titles, 'title row')} above the header.")
-    footer = _footer(body, counts.loc[body.index], int(counts[header_row]))
-    repeats = body[body.iloc[:, -1] == header.iloc[-1]].eq(header).all(axis=1)
-    body = body.drop(index=footer.union(repeats.index[repeats]))
-    totals = _totals(body)
-    for rows, noun in (
-        (footer, "footnote row"),
-        (repeats.index[repeats], "repeated header"),
-        (totals, "total row"),
-    ):
-        if len(rows):
-            first = shortened(" ".join(cells.loc[rows[0]]), 40)
-            notices.append(f"Left out {counted(len(rows), noun)} (row {listed(rows)}: '{first}').")
-    body = body.drop(index=totals)
-    if body.empty:
-        raise InputError(f"The file has no rows under a header. {NOT_A_TABLE}")
+    headed = (header != "").any()
+    footer = _footer(draft.body, counts, int(headed.sum() or counts[first]))
+    draft.notes = " ".join(filter(None, cells.loc[titles.index.union(footer)].to_numpy().ravel()))
+    draft.leave_out(footer, "footnote row")
+    if len(header):
+        last = header.iloc[-1]
+        repeats = draft.body[draft.body.iloc[:, -1] == last.iloc[-1]].eq(last).all(axis=1)
+        draft.leave_out(repeats.index[repeats], "repeated header")
+    if draft.body.empty:
+        raise InputError(NO_ROWS)
 
-    used = (body != "").any() | (header != "")
-    header, body = header[used], body.loc[:, used]
-    if grid.separator:
-        _refuse_overhang(header, body, grid.separator)
-    return body.set_axis(_headings(header), axis=1), header_row, notices
-
-
-def _find_header(cells: pd.DataFrame) -> int:
-    """The first row as wide and about as full as the rows typically are."""
-    filled = (cells != "").to_numpy()
-    counts, spans = filled.sum(axis=1), filled.shape[1] - filled[:, ::-1].argmax(axis=1)
-    wide = counts >= min(2, counts.max())
-    typical_count, typical_span = np.median(counts[wide]), np.median(spans[wide])
-    at = int((wide & (counts >= 0.6 * typical_count) & (spans >= int(typical_span))).argmax())
-
-    numbers = cellwise(cells.iloc[at : at + 6], is_number)
-    under = numbers.iloc[1:].any()
-    years = cells.iloc[at].str.fullmatch(r"(19|20)\d\d")
-    if under.any() and (numbers.iloc[0] & ~years)[under].all():
-        raise InputError(
-            f"Row {cells.index[at]} should be the header but holds numbers. Give every "
-            "column a heading, or say which row is the header.",
-            "header_row",
-        )
-    return int(cells.index[at])
+    used = headed | (draft.body.loc[:, ~headed] != "").any().reindex(headed.index, fill_value=True)
+    header, body = header.loc[:, used], draft.body.loc[:, used]
+    if len(header) and "separator" in grid.reading:
+        _refuse_overhang(headed[used], body, str(grid.reading["separator"]))
+    draft.body = body.set_axis(headings(header), axis=1)
+    return draft
 
 
-def _footer(body: pd.DataFrame, counts: pd.Series, headings: int) -> pd.Index:
+def _footer(body: pd.DataFrame, counts: pd.Series, width: int) -> pd.Index:
     """Trailing rows of one cell, or of a few words in a table of numbers."""
-    if headings < 2:
+    if width < 2:
         return body.index[:0]
     tail = body.tail(SAMPLE_ROWS)
     numeric = cellwise(tail, is_number).any(axis=1)
-    short = counts.loc[tail.index] < headings - 1
+    short = counts.loc[tail.index] < width - 1
     note = (counts.loc[tail.index] == 1) | (short & ~numeric & numeric.any())
     note |= short & tail.iloc[:, 0].str.match(r"(?i)#|(source|notes?|exported|generated)\b")
     if note.iloc[-1:].any():
@@ -106,28 +90,11 @@ def _like_the_rest(rows: pd.DataFrame, doubted: pd.Series) -> pd.Series:
     return usual.iloc[:, 1:].all(axis=1) & (usual.iloc[:, 0] | several)
 
 
-def _totals(body: pd.DataFrame) -> pd.Index:
-    """Rows labelled as totals, unless the whole column is: then they are the records."""
-    labelled = cellwise(body, lambda text: text.str.fullmatch(TOTAL))
-    return body.index[labelled.loc[:, ~labelled.all()].any(axis=1)]
-
-
-def _refuse_overhang(header: pd.Series, body: pd.DataFrame, separator: str) -> None:
+def _refuse_overhang(headed: pd.Series, body: pd.DataFrame, separator: str) -> None:
     """Cells past the last heading mean that a separator inside a value shifted the row."""
-    headed = np.flatnonzero(header != "")[-1] + 1
-    longer = (body.iloc[:, headed:] != "").any(axis=1)
+    longer = (body.iloc[:, np.flatnonzero(headed)[-1] + 1 :] != "").any(axis=1)
     if longer.any():
         raise InputError(
             f"Row {longer.idxmax()} has more cells than the header has headings. Give every "
             f"column a heading, and put quotation marks around values that hold {separator!r}."
         )
-
-
-def _headings(header: pd.Series) -> list[str]:
-    names: dict[str, None] = {}
-    for position, cell in enumerate(header, 1):
-        name = " ".join(cell.split()) or f"Column {position}"
-        while name in names:
-            name += f" (column {position})"
-        names[name] = None
-    return list(names)

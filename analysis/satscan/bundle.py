@@ -1,17 +1,14 @@
 """The files of one SaTScan analysis: zipped, or a parameter file with the others beside it."""
 
-import zipfile
-import zlib
 from dataclasses import dataclass
-from pathlib import Path, PureWindowsPath
-from typing import Self
+from pathlib import PureWindowsPath
 
 import numpy as np
 import pandas as pd
 
 from analysis.errors import InputError, listed, shortened
-from analysis.reading import limits
-from analysis.reading.grid import decode
+from analysis.reading.files import Files
+from analysis.reading.text import decode
 from analysis.table import Table
 
 SUFFIXES = (".prm", ".cas", ".ctl", ".pop", ".geo", ".grd")
@@ -19,26 +16,14 @@ MAX_FIELDS = 100
 
 
 @dataclass(frozen=True)
-class Bundle:
+class Bundle(Files):
     """Files are found by their names alone, whatever folders the parameter file gives."""
-
-    path: Path
-    names: list[str]
-
-    @classmethod
-    def of(cls, path: Path) -> Self:
-        limits.check_file(path)
-        if path.suffix.lower() == ".prm":
-            return cls(path, [each.name for each in path.parent.iterdir() if each.is_file()])
-        if not zipfile.is_zipfile(path):
-            raise InputError("Give SaTScan's .prm file with its data files, together or zipped.")
-        with zipfile.ZipFile(path) as archive:  # `check_file` has opened it once
-            names = [name for name in archive.namelist() if not name.startswith("__MACOSX")]
-        return cls(path, names)
 
     def parameter_files(self) -> list[str]:
         if self.path.suffix.lower() == ".prm":
             return [self.path.name]
+        if not self.zipped:
+            raise InputError("Give SaTScan's .prm file with its data files, together or zipped.")
         return sorted(name for name in self.names if name.lower().endswith(".prm"))
 
     def parameter_file(self, chosen: str | None) -> str:
@@ -50,7 +35,7 @@ class Bundle:
         if not found:
             raise InputError(
                 f"There is no .prm file among {listed(self.names) or 'the files'}. Only that says "
-                "what SaTScan's columns hold: give it with them. Give any other table unzipped."
+                "what SaTScan's columns hold: give it with them."
             )
         return found[0]
 
@@ -72,18 +57,9 @@ class Bundle:
         return found[0]
 
     def text(self, name: str) -> str:
-        if self.path.suffix.lower() == ".prm":
-            limits.check_file(self.path.with_name(name))
-            return decode(self.path.with_name(name).read_bytes())
-        try:
-            with zipfile.ZipFile(self.path) as archive:
-                size = archive.getinfo(name).file_size
-                limits.at_most(size, limits.MAX_FILE_BYTES, "bytes", "Add up its rows.")
-                return decode(archive.read(name))
-        except (zipfile.BadZipFile, zlib.error, RuntimeError, NotImplementedError) as error:
-            raise InputError(f"'{shortened(name)}' cannot be unpacked. Zip it again.") from error
+        return decode(self.read(name))[0]
 
-    def table(self, name: str, columns: list[str]) -> Table:
+    def fields(self, name: str, columns: list[str]) -> Table:
         """Fields between spaces or tabs, as text. Any beyond `columns` are headed by number."""
         lines = pd.Series(self.text(name).splitlines(), dtype=str).str.strip()
         lines = lines[lines != ""]

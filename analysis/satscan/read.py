@@ -10,7 +10,7 @@ import pandas as pd
 from pydantic import Field
 
 from analysis.errors import InputError, counted
-from analysis.reading.tables import STATUS_COLUMNS, Upload
+from analysis.reading.upload import Upload
 from analysis.satscan.bundle import Bundle
 from analysis.satscan.dates import Calendar
 from analysis.satscan.options import UNITS, Options, search_settings
@@ -103,8 +103,7 @@ class _Reader:
             key: Upload(
                 table.reset_index(drop=True),
                 self.notices if key == "data" else [],
-                pd.DataFrame(columns=STATUS_COLUMNS),
-                np.arange(1, len(table) + 1),
+                rows=np.arange(1, len(table) + 1),
             )
             for key, table in tables.items()
             if table is not None
@@ -114,7 +113,7 @@ class _Reader:
 
     def _table(self, key: str, columns: list[str], numbers: list[str]) -> Table:
         name = self.bundle.find(self.options.text(key), self.options.name)
-        table = self.bundle.table(name, columns)
+        table = self.bundle.fields(name, columns)
         for column in numbers:
             table.data[column] = table.numbers(column, "file")
             table.refuse(

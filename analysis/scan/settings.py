@@ -6,6 +6,7 @@ from pydantic import Field
 
 from analysis.place.settings import AreaSettings
 from analysis.scan.engine.subsets import MOST_NEAREST
+from analysis.series.periods import Weeks
 from analysis.settings import Conditions, Replicates, Seed, options, role
 
 MODELS = {
@@ -91,6 +92,7 @@ class ScanSettings(AreaSettings, frozen=True):
         description="Blank takes that of the dates.",
         json_schema_extra=options(day="Day", week="Week", month="Month", year="Year"),
     )
+    weeks: Weeks = None
     time_step: int = Field(
         1, ge=1, le=10_000, title="Units in a step", description="Counted back from the end."
     )

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import InputError, counted, listed, shortened
-from analysis.place.totals import without_margins
+from analysis.place.totals import refuse_nested, without_margins
 from analysis.reading.cells import is_number
 from analysis.results import Caution
 from analysis.series import groups
@@ -56,6 +56,8 @@ class Cells:
                 "columns, choose only the column that labels the rows.",
                 "value" if settings.time else "time",
             )
+        if settings.absent:
+            table.refuse_zeros("absent")
         notices: list[str] = []
         table = chosen_rows(table, settings, notices)
         parts = _long(table, settings, roles, notices) if roles else _wide(table, settings, notices)
@@ -100,6 +102,10 @@ def _long(
         name = f"'{shortened(labels[group[same[0]]])}' in {axis.label(period[same[0]])}"
         _refuse_repeats(table, same, name, [*roles.values()], "repeats")
     if rows.max() > 1:
+        role, column = next(iter(roles.items()))
+        used = [settings.time, settings.series, *roles.values()]
+        key = "population" if role == "population" else "data"
+        refuse_nested(table, table.amounts(column, role), pd.factorize(cell)[0], key, used)
         notices.append(f"Added up to {rows.max()} rows for each period and group.")
     layers = []
     for role, column in roles.items():
@@ -153,7 +159,7 @@ def _wide(table: Table, settings: PanelSettings, notices: list[str]) -> Parts:
         axis, down = row_periods(table, settings.time, settings, notices)
     else:
         labels, down = _row_groups(table, str(column), settings, notices)
-        periods = read_periods(pd.Series(headings, dtype=str), "The header")
+        periods = read_periods(pd.Series(headings, dtype=str), "The header", settings.weeks)
         if 2 * periods.known.sum() <= len(headings):
             raise InputError(
                 "The headings are not periods. Choose the columns of periods and values.", "time"

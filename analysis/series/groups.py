@@ -50,6 +50,12 @@ def ages(label: str) -> Ages | None:
     return (int(text), int(text)) if re.fullmatch("[0-9]{1,3}", text) else None
 
 
+def canonical(label: str) -> str:
+    """As `key`, with one spelling for a range of ages: '00-04 years' is '0-4'."""
+    span = ages(label)
+    return age_range(span) if span and span[0] < span[1] else key(label)
+
+
 def are_ages(labels: Sequence[str], heading: str) -> bool:
     """Plain numbers are ages only under a heading that says so."""
     spans = [span for span in map(ages, labels) if span]
@@ -173,14 +179,14 @@ def _within(labels: Sequence[str], among: Sequence[int], span: Ages, role: str) 
             inside.append(at)
         elif own and _intersect(own, span):
             raise InputError(
-                f"The ages {_range(span)} would split the group '{shortened(labels[at])}'. "
+                f"The ages {age_range(span)} would split the group '{shortened(labels[at])}'. "
                 "Follow the boundaries of the groups.",
                 role,
             )
     return inside
 
 
-def _range(span: Ages) -> str:
+def age_range(span: Ages) -> str:
     return f"{span[0]}+" if span[1] == math.inf else f"{span[0]}-{span[1]}"
 
 
@@ -198,5 +204,5 @@ def _name(labels: Sequence[str], covered: Sequence[Ages | None], members: list[i
     spans = [span for at in members if (span := covered[at])]
     steps = zip(spans, spans[1:], strict=False)
     if len(spans) == len(members) > 1 and all(later[0] <= one[1] + 1 for one, later in steps):
-        return _range((spans[0][0], spans[-1][1]))
+        return age_range((spans[0][0], spans[-1][1]))
     return " + ".join(labels[at] for at in members)

@@ -140,8 +140,8 @@ def _read(
         note = " The population table must be laid out like the first, with the same headings."
         raise InputError(error.message + note, error.control) from error
     named = other.labels if settings.series or not roles else cells.labels
-    known = {groups.key(label): at for at, label in enumerate(named)}
-    if unknown := [label for label in cells.labels if groups.key(label) not in known]:
+    known = {groups.canonical(label): at for at, label in enumerate(named)}
+    if unknown := [label for label in cells.labels if groups.canonical(label) not in known]:
         raise InputError(
             f"The population table lacks {listed(unknown)}. Use the same groups in both tables.",
             "population.file",
@@ -158,7 +158,7 @@ def _read(
             "for every period, or choose the stretch that both cover.",
             "population.file",
         )
-    rows = [known[groups.key(label)] for label in cells.labels]
+    rows = [known[groups.canonical(label)] for label in cells.labels]
     return cells, other.layers[0][np.ix_(rows, at)]
 
 

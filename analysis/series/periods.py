@@ -1,21 +1,23 @@
 """Reading periods as people write them: years, spans, quarters, months, weeks and dates."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from analysis.errors import InputError, shortened
-from analysis.reading.cells import words
+from analysis.reading.cells import as_text, words
 from analysis.series.axis import Clock, spacing, week_start
-from analysis.table import as_text
+from analysis.settings import options
 
 # Spellings, once every run of separators is a hyphen.
 NUMBER = r"-?\d+([.,]\d+)?"
 SPAN = r"^(?P<first>\d{4})-(?:to-)?(?P<last>\d{4}|\d\d)$"
 QUARTERS = (r"^(?P<year>\d{4})-?q(?P<part>[1-4])$", r"^q(?P<part>[1-4])-?(?P<year>\d{4})$")
-WEEK_WORD = "(?:w|wk|kw|week)-?"
+WEEK_WORD = "(?:w|wk|kw|week|se|ew)-?"
 WEEKS = (
     rf"^(?P<year>\d{{4}})-?(?:{WEEK_WORD}(?P<part>\d\d?))$",
     rf"^{WEEK_WORD}(?P<part>\d\d?)-(?P<year>\d{{4}})$",
@@ -25,8 +27,30 @@ DATES = (
     *("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%m-%y", "%m-%d-%y", "%d-%b-%Y", "%b-%d-%Y"),
     *("%d-%b-%y", "%Y-%m", "%Ym%m", "%m-%Y", "%b-%Y", "%Y-%b", "%b-%y"),
 )
-MONTH_NAME = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-MONDAY, SUNDAY = 0, 6
+MONTHS = {  # how their names begin in English, German, French, Spanish, Portuguese, Italian, Dutch
+    "jan": "jan|jän|ene|gen",
+    "feb": "feb|f[eé]v",
+    "mar": "m[aä]r|mrz|mrt|maa",
+    "apr": "apr|avr|abr",
+    "may": "ma[yig]|mei",
+    "jun": "jun|juin|giu",
+    "jul": "jul|juil|lug",
+    "aug": "aug|ago|ao[uû]",
+    "sep": "se[pt]",
+    "oct": "o[ckut]t",
+    "nov": "nov",
+    "dec": "d[eé]c|dez|dic",
+}
+UNKNOWN_WEEK = r"\d{4}-?W99"  # Eurostat's deaths of no known week
+WEEK_SYSTEMS = {"iso": 0, "mmwr": 6}  # the day on which a week begins, from Monday
+Weeks = Annotated[
+    Literal["iso", "mmwr"] | None,
+    Field(
+        title="Week numbers",
+        description="Blank takes MMWR under a heading that says so, else whichever fits.",
+        json_schema_extra=options(iso="ISO, from Monday", mmwr="MMWR, from Sunday"),
+    ),
+]
 PROBE = 40
 
 
@@ -48,10 +72,15 @@ class Periods:
         return int((uneven | (counts != 1)).sum())
 
 
-def read_periods(values: pd.Series, subject: str) -> Periods:
+def week_system(chosen: str | None, headings: Iterable[str]) -> str | None:
+    return chosen or ("mmwr" if any("mmwr" in name.lower() for name in headings) else None)
+
+
+def read_periods(values: pd.Series, subject: str, weeks: str | None = None) -> Periods:
     """The best reading of `values`. If it leaves some unknown, the caller refuses them.
 
-    Of several spellings that fit, the one with the most regular steps is taken.
+    Of several spellings that fit, the one with the most regular steps is taken. Day first or
+    month first is settled only by a series without a gap that the other order would break.
     """
     if pd.api.types.is_datetime64_any_dtype(values):
         return _moments(values.dt.tz_localize(None))
@@ -62,14 +91,14 @@ def read_periods(values: pd.Series, subject: str) -> Periods:
             return _moments(dates, "The numbers were read as a spreadsheet's dates.")
         if not _may_be_packed(plain):
             return plain
-    readings = list(_readings(as_text(values)))
+    readings = list(_readings(as_text(values), weeks))
     whole = [reading for reading in readings if reading.known.all()]
     if not whole:
         return max(readings, key=lambda reading: reading.known.sum())
-    fewest = min(reading.irregularity() for reading in whole)
-    best, *others = [reading for reading in whole if reading.irregularity() == fewest]
-    for other in others:
-        if all(" first" in each.notice for each in (best, other)):
+    best = min(whole, key=Periods.irregularity)
+    for other in whole:
+        settled = best.irregularity() == 0 < other.irregularity()
+        if not settled and all(" first" in each.notice for each in (best, other)):
             _refuse_if_different(best, other, values, subject)
     return best
 
@@ -79,8 +108,8 @@ def _refuse_if_different(one: Periods, other: Periods, values: pd.Series, subjec
     if differ.any():
         raise InputError(
             f"{subject} has dates such as '{shortened(values.iloc[differ.argmax()])}', which "
-            "could have the day or the month first. Write them as year-month-day.",
-            "time",
+            "could have the day or the month first. Choose the order of dates.",
+            "data.dates",
         )
 
 
@@ -100,9 +129,10 @@ def _may_be_packed(numbers: Periods) -> bool:
     return any(1900 * scale <= low and high < 2100 * scale for scale in (100, 10_000))
 
 
-def _readings(text: pd.Series) -> Iterator[Periods]:
+def _readings(text: pd.Series, weeks: str | None) -> Iterator[Periods]:
     """Every spelling that fits some of the first values, the more specific first."""
     text = text.str.replace(r"^[XY](\d{4})", r"\1", regex=True)  # as R and Stata head columns
+    text = text.str.replace(r"(?i) ?\((provisional|partial)[a-z ]*\)$|\*+$", "", regex=True)
     digits = text.where(text.str.fullmatch(NUMBER)).str.replace(",", ".")
     plain = _numbers(digits.astype(float).to_numpy())
     if plain.known.all() and not _may_be_packed(plain):
@@ -114,7 +144,8 @@ def _readings(text: pd.Series) -> Iterator[Periods]:
         local = local.where(local.str.fullmatch(r"\d{4}-\d\d-\d\d([T ][\d:.]+)?"))
         yield _moments(pd.to_datetime(local, format="ISO8601", errors="coerce"))
     bare = bare.str.replace(r"[\s./,_\-‐‑–—]+", "-", regex=True).str.strip("-")
-    bare = bare.str.replace(MONTH_NAME, r"\1", regex=True)
+    for month, starts in MONTHS.items() if bare.str.contains("[a-zäé]{3}").any() else ():
+        bare = bare.str.replace(rf"(^|[-\d])(?:{starts})[a-zçéû]*", rf"\1{month}", regex=True)
     bare = bare.str.replace(r"^(\d\d?)([a-z]{3})(\d{2,4})$", r"\1-\2-\3", regex=True)  # SAS, Stata
     probe = bare.head(PROBE)
 
@@ -132,7 +163,7 @@ def _readings(text: pd.Series) -> Iterator[Periods]:
             yield _moments(pd.to_datetime(dated, format=spelling, errors="coerce"), notice)
     for pattern in WEEKS:
         if len(probe.str.extract(pattern).dropna()):
-            yield from _weeks(*_parts(bare, pattern))
+            yield from _weeks(*_parts(bare, pattern), weeks)
     yield plain
 
 
@@ -150,11 +181,16 @@ def _spans(text: pd.Series) -> Periods:
     return Periods(Clock("year", usual), first, (first > 0) & (lengths == usual) & (usual > 0))
 
 
-def _weeks(year: np.ndarray, week: np.ndarray, known: np.ndarray) -> Iterator[Periods]:
-    for name, weekday in (("ISO", MONDAY), ("MMWR", SUNDAY)):
+def _weeks(
+    year: np.ndarray, week: np.ndarray, known: np.ndarray, system: str | None
+) -> Iterator[Periods]:
+    for name in [system] if system else WEEK_SYSTEMS:
+        weekday = WEEK_SYSTEMS[name]
         ticks = week_start(year, week, weekday)
         exists = (week >= 1) & (ticks < week_start(year + 1, 1, weekday))
-        yield Periods(Clock("week"), ticks, known & exists, f"Weeks were read as {name} weeks.")
+        yield Periods(
+            Clock("week"), ticks, known & exists, f"Weeks were read as {name.upper()} weeks."
+        )
 
 
 def _moments(moments: pd.Series, notice: str = "") -> Periods:

@@ -6,33 +6,19 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from analysis.errors import InputError, counted, listed, shortened
+from analysis.errors import InputError, counted, listed
 from analysis.reading.cells import words
 from analysis.results import Caution
 from analysis.series.axis import Axis, spacing
-from analysis.series.groups import key
-from analysis.series.periods import Periods, read_periods
-from analysis.series.settings import EQUALS, PanelSettings
+from analysis.series.periods import UNKNOWN_WEEK, Periods, read_periods, week_system
+from analysis.series.settings import PanelSettings
+from analysis.shaping import conditions
 from analysis.table import Table, as_text
 
-SPELLINGS = (
-    "Write all alike, such as 1974, 2020-03, 2020-W09 or 2020-03-01 (month names in English)."
-)
-MOST_LEVELS = 120
+SPELLINGS = "Write all alike, such as 1974, 2020-03, 2020-W09 or 2020-03-01."
 MONTH_WORDS = {"month", "monat", "mois", "mes"}
 QUARTER_WORDS = {"quarter", "quartal", "qtr"}
 WEEK_WORDS = {"week", "wk", "kw", "woche", "semaine", "semana", "epiweek"}
-
-
-def filters(data: pd.DataFrame) -> list[str]:
-    """What `where` may hold: each value of each column that has a few, and repeats them."""
-    entries = []
-    for name in data.columns[:30]:
-        levels = data[name].drop_duplicates()
-        whole = data[name].dtype.kind != "f" and (data[name].dtype.kind != "i" or len(levels) <= 9)
-        if whole and 1 < len(levels) <= min(MOST_LEVELS, len(data) / 5):
-            entries += [f"{name}{EQUALS}{level}" for level in sorted(as_text(levels)) if level]
-    return entries
 
 
 def chosen_rows(table: Table, settings: PanelSettings, notices: list[str]) -> Table:
@@ -45,25 +31,11 @@ def filtered(
     table: Table, where: Sequence[str], needed: Callable[[str], bool], notices: list[str]
 ) -> Table:
     """The rows that `where` keeps. A column left with one value goes, unless it is `needed`."""
-    wanted: dict[str, list[str]] = {}
-    for entry in where:
-        column, _, level = entry.partition(EQUALS)
-        wanted.setdefault(column, []).append(level)
-    for column, levels in wanted.items():
+    for (column, sign), levels in conditions.grouped(table, where).items():
         if table.name != "table" and not table.find(column):
             continue  # a population need not be split by site, say
-        position, distinct = table.text(column, "where").factorize()
-        keys = [key(level) for level in distinct]
-        if unknown := [level for level in levels if key(level) not in keys]:
-            raise InputError(
-                f"No row of the {table.name} has '{shortened(unknown[0])}' in '{column}'. "
-                f"There are {listed(distinct)}.",
-                "where",
-            )
-        kept = np.isin(keys, [key(level) for level in levels])[position]
-        notices.append(f"Kept {counted(kept.sum(), 'row')} where '{column}' is {listed(levels)}.")
-        table = table.without(~kept)
-        if len(levels) == 1 and not needed(column):
+        table = table.without(~conditions.matching(table, column, sign, levels, notices))
+        if sign == "=" and len(levels) == 1 and not needed(column):
             table = replace(table, data=table.data.drop(columns=table.find(column)))
     return table
 
@@ -95,8 +67,18 @@ def row_periods(
     if settings.series:  # each period stands in many rows
         number, distinct = pd.factorize(values, use_na_sentinel=False)
         values = pd.Series(distinct)
-    periods = read_periods(values, subject)
+    undated = np.zeros(len(values), bool)
+    if values.dtype.kind not in "iufM":
+        undated = as_text(values).str.fullmatch(f"{UNKNOWN_WEEK}|(?i:unknown)").to_numpy()
+    if undated.any() and not undated.all():
+        rows = counted(int(undated[number].sum()), "row")
+        notices.append(
+            Caution(f"Left out {rows} whose period is unknown ({listed(values[undated], 2)}).")
+        )
+        values = values.mask(undated, values[~undated].iloc[0])
+    periods = read_periods(values, subject, week_system(settings.weeks, table.data.columns))
     table.refuse(~periods.known[number], column, "time", "is not a period like the rest", SPELLINGS)
+    periods = replace(periods, known=~undated)
     axis, position = positions(periods, subject, settings, notices)
     return axis, position[number]
 

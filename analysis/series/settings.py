@@ -1,41 +1,20 @@
 """The column roles and choices shared by every analysis of groups over time."""
 
-from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-import numpy as np
 from pydantic import BeforeValidator, Field
 
 from analysis.series.groups import JOINT
-from analysis.settings import Settings, options, role
-
-EQUALS = " = "
-
-
-def _text(value: Any) -> Any:
-    return str(value) if isinstance(value, int | float) else value
+from analysis.series.periods import Weeks
+from analysis.settings import Label, Settings, options, role
+from analysis.shaping.conditions import Where
 
 
 def _joined(value: Any) -> Any:
     return JOINT.join(map(str, value)) if isinstance(value, list | tuple) else value
 
 
-Label = Annotated[str, BeforeValidator(_text)]
 Merge = Annotated[str, BeforeValidator(_joined)]
-
-
-def _conditions(value: Any) -> Any:
-    """{'sex': 'F', 'site': ['a', 'b']} as ('sex = F', 'site = a', 'site = b')."""
-    if not isinstance(value, Mapping):
-        return value
-    return [f"{name}{EQUALS}{level}" for name in value for level in np.ravel(value[name])]
-
-
-Where = Annotated[
-    tuple[str, ...],
-    BeforeValidator(_conditions),
-    Field(title="Only rows where", description="To analyse one sex or site of several."),
-]
 
 
 class PanelSettings(Settings, frozen=True):
@@ -47,6 +26,7 @@ class PanelSettings(Settings, frozen=True):
     value: str | None = role("Value", "Counts or rates. Blank if they fill many columns.")
     population: str | None = role("Person-years", "Optional. Turns counts into rates per 100,000.")
     where: Where = ()
+    weeks: Weeks = None
     measure: Literal["counts", "rates"] | None = Field(
         None,
         title="The values are",

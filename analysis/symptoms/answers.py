@@ -47,6 +47,7 @@ class Answers:
     keys: list[Key]
     labels: list[str]
     codes: np.ndarray
+    ranks: list[float] | None = None  # of `keys`, if the column's categories have an order
 
     @classmethod
     def of(cls, values: pd.Series, missing: Collection[Key] = ()) -> Self:
@@ -61,7 +62,11 @@ class Answers:
         keys = sorted(labels, key=lambda key: (isinstance(key, str), key))
         place: dict[Key, int] = {key: at for at, key in enumerate(keys)} | {"": EMPTY}
         codes = np.array([*(place.get(key, BLANK) for key in found), EMPTY])[position]
-        return cls(keys, [labels[key] for key in keys], codes)
+        ranks = None
+        if isinstance(values.dtype, pd.CategoricalDtype) and values.dtype.ordered:
+            order = [key for key in map(key_of, values.dtype.categories) if key in labels]
+            ranks = [float(order.index(key)) for key in keys]
+        return cls(keys, [labels[key] for key in keys], codes, ranks)
 
     @property
     def numeric(self) -> bool:

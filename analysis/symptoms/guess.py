@@ -79,6 +79,6 @@ def _family(answers: Answers) -> str:
             if all(key == int(key) for key in map(float, usual.keys) if abs(key) < 1e9)
             else "measures"
         )
-    if usual.yes_no or all(key in GRADES for key in usual.keys):
+    if usual.yes_no or answers.ranks or all(key in GRADES for key in usual.keys):
         return "grades"
     return "words"

@@ -39,6 +39,7 @@ def scales(columns: Columns, settings: AnswerSettings, notices: list[str]) -> di
     found |= _ordered(_without(columns, found), settings)
     found |= _numbered(_without(columns, found), settings, notices)
     found |= _worded(_without(columns, found), settings, notices)
+    found |= _ranked(_without(columns, found), notices)
     return found
 
 
@@ -188,6 +189,25 @@ def _worded(columns: Columns, settings: AnswerSettings, notices: list[str]) -> d
             {0, *own}.union(*(each for each in grades.values() if {*each} & {*own} - {0}))
         )
         found[name] = Scale([steps.index(grade) for grade in own], 0, len(steps) - 1, False)
+    return found
+
+
+def _ranked(columns: Columns, notices: list[str]) -> dict[str, Scale]:
+    """Other words take the order of the codes that they label, as in an SPSS or Stata file."""
+    found = {
+        name: Scale(each.ranks, 0, max(each.ranks), False)
+        for name, each in columns.items()
+        if each.ranks and len(each.ranks) > 1
+    }
+    if found:
+        first = columns[next(iter(found))]
+        lowest = first.labels[int(np.argmin(first.ranks or [0]))]
+        notices.append(
+            Caution(
+                f"The answers to {listed(found, 3)} are in the order of their codes, and the first "
+                f"('{shortened(lowest)}') is read as no symptom."
+            )
+        )
     return found
 
 

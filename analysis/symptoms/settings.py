@@ -7,8 +7,8 @@ from pydantic import BeforeValidator, Field
 
 from analysis.place.settings import MapSettings
 from analysis.series.groups import JOINT
-from analysis.series.settings import Label, Where
-from analysis.settings import Replicates, Seed, options, role
+from analysis.settings import Label, Replicates, Seed, options, role
+from analysis.shaping.conditions import Where
 
 MOST_CLUSTERS = 12
 ALGORITHMS = {

@@ -11,7 +11,7 @@ import pandas as pd
 from analysis.errors import InputError, counted, listed
 from analysis.place.atlas import recognise
 from analysis.place.geography import outlines_of
-from analysis.reading.tables import Upload
+from analysis.reading.upload import Upload
 from analysis.results import Caution
 from analysis.series.rows import filtered
 from analysis.symptoms.items import Item, read_items

@@ -7,8 +7,8 @@ from pydantic import BeforeValidator, Field, PositiveInt
 from pydantic_core import PydanticCustomError
 
 from analysis.place.settings import MapSettings
-from analysis.series.settings import Label, PanelSettings
-from analysis.settings import Replicates, Seed, options
+from analysis.series.settings import PanelSettings
+from analysis.settings import Label, Replicates, Seed, options
 
 Rival = Literal["sobi", "pca", "two_lag", "spatial_sign", "fobi"]
 METHOD_NAMES = {

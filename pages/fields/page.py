@@ -7,7 +7,7 @@ from dash import Input, Output, clientside_callback, html
 
 from analysis import FieldSettings
 from analysis.fields.grid import guess_field
-from analysis.series.rows import filters
+from analysis.shaping.conditions import suggestions
 from components import controls
 from components.page import Page, Values
 from components.upload import Opened
@@ -30,7 +30,7 @@ def _form(opened: Opened, values: Values, confirmed: bool) -> list[Any]:
         controls.setting(FieldSettings, name, values, controls.select, columns) for name in COLUMNS
     ]
     where = controls.setting(
-        FieldSettings, "where", values, controls.select, filters(opened.tables["data"].data)
+        FieldSettings, "where", values, controls.select, suggestions(opened.tables["data"].data)
     )
     return [
         controls.fold(

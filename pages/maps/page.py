@@ -7,8 +7,8 @@ import dash
 from dash import Input, Output, State, clientside_callback, html
 
 from analysis import DiseaseMapSettings
-from analysis.place.denominators import period_column
 from analysis.place.settings import AreaSettings
+from analysis.series.dates import period_column
 from components import controls
 from components.area_roles import area_roles, guess_area_roles
 from components.page import Page, Values

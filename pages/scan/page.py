@@ -22,6 +22,7 @@ PERIOD = {
     "end": controls.text,
     "time_unit": controls.select,
     "time_step": controls.number,
+    "weeks": controls.select,
 }
 REPORTING = {
     "display": controls.segments,
@@ -105,7 +106,7 @@ PAGE = Page(
     ),
     shares=AreaSettings,
     satscan=True,
-    hints={"data": "CSV, TSV or Excel; or SaTScan's files with their .prm, together or zipped."},
+    hints={"data": "CSV, Excel and most exports; or SaTScan's files with their .prm."},
 )
 dash.register_page(
     __name__,

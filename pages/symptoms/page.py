@@ -8,7 +8,7 @@ from dash import State, html
 
 from analysis import SymptomSettings
 from analysis.series.groups import JOINT
-from analysis.series.rows import filters
+from analysis.shaping.conditions import suggestions
 from analysis.symptoms.guess import guess_roles
 from analysis.symptoms.settings import MOST_CLUSTERS, AnswerSettings
 from components import composer, controls
@@ -37,7 +37,7 @@ def _form(opened: Opened, values: Values, confirmed: bool) -> list[Any]:
         setting("boundary_id", controls.select, list(opened.boundaries.attributes.columns))
         if opened.boundaries
         else setting("atlas", controls.select),
-        setting("where", controls.select, filters(data), limit=200),
+        setting("where", controls.select, suggestions(data), limit=200),
         controls.confirm("Confirm and analyse"),
     ]
     coding = [

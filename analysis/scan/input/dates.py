@@ -1,69 +1,14 @@
 """A table's column of dates or periods, and what becomes of rows without a usable one."""
 
 import numpy as np
-import pandas as pd
 
 from analysis.errors import InputError, counted
-from analysis.place.denominators import period_column
-from analysis.place.strata import UNKNOWN
-from analysis.reading.cells import words
 from analysis.results import Caution
 from analysis.scan.input.timeline import Timeline
 from analysis.scan.settings import ScanSettings
-from analysis.series.periods import Periods, read_periods
-from analysis.table import Table, as_text
+from analysis.series.periods import Periods
 
-TIME_OF_DAY = r"[T :]\s*\d\d?:\d\d.*$"
-PARTS = {"W": {"week", "wk", "kw", "epiweek"}, "Q": {"quarter"}, "": {"month", "monat", "mes"}}
 STRAYS, MISSED = 3, 20  # so few cases beyond an empty stretch in which so many were due
-
-
-def read_dates(table: Table, column: str, role: str) -> Periods:
-    """Each row's tick, to the day at the finest. `known` is false for blank cells."""
-    position, distinct = pd.factorize(table.column(column, role), use_na_sentinel=False)
-    values, notice = pd.Series(distinct), ""
-    if whole := _with_year(table, column, role, as_text(values)):
-        position, distinct = whole[0].factorize()
-        values, notice = pd.Series(distinct), whole[1]
-    elif pd.api.types.is_datetime64_any_dtype(values):
-        values = values.dt.tz_localize(None).dt.normalize()
-    elif not pd.api.types.is_numeric_dtype(values):
-        again, days = as_text(values).str.replace(TIME_OF_DAY, "", regex=True).factorize()
-        position, values = again[position], pd.Series(days)
-    filled = ~as_text(values).str.lower().isin(UNKNOWN).to_numpy()
-    if not filled.any():
-        raise InputError(f"Column '{column}' is empty. Choose a column of dates.", role)
-    found = read_periods(values[filled].reset_index(drop=True), f"Column '{column}'")
-    ticks, unread = np.zeros(len(values), np.int64), np.zeros(len(values), np.bool_)
-    ticks[filled], unread[filled] = found.ticks, ~found.known | (found.ticks % 1 != 0)
-    remedy = "Write all dates alike, such as 2024-03-31, or clear the cell."
-    table.refuse(unread[position], column, role, "is not a date or period", remedy)
-    return Periods(
-        found.clock, ticks[position], filled[position], f"{notice} {found.notice}".strip()
-    )
-
-
-def _with_year(
-    table: Table, column: str, role: str, distinct: pd.Series
-) -> tuple[pd.Series, str] | None:
-    """A week, month or day of the month, joined to the columns that say of which year."""
-    heading = set(words(column))
-    if not distinct.str.fullmatch(r"[WwQq]?\d?\d?|[A-Za-z]{3,9}").all():
-        return None
-    if not (year := period_column(table.data)):
-        return None
-    mark = next((mark for mark, names in PARTS.items() if names & heading), None)
-    others = [year]
-    if mark is None:
-        others += [name for name in table.data if PARTS[""] & {*words(name)}][:1]
-        if "day" not in heading or len(others) < 2:
-            return None
-    own = table.text(column, role)
-    parts = [table.text(name, role) for name in others]
-    own = mark + own.str.lstrip("WwQq") if mark else own
-    joined = parts[0].str.cat([*parts[1:], own], sep="-")
-    blank = np.any([each == "" for each in (*parts, table.text(column, role))], axis=0)
-    return joined.mask(blank, ""), f"'{column}' is read together with '{others[-1]}'."
 
 
 def account_dates(

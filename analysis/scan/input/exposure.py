@@ -10,14 +10,14 @@ from scipy import sparse
 from analysis.errors import InputError, counted, listed
 from analysis.place.amounts import Amounts, account_repeats, check_strata
 from analysis.place.counts import AreaCounts
-from analysis.place.denominators import SUMMED_WORDS, period_column
+from analysis.place.denominators import SUMMED_WORDS
 from analysis.place.rows import AreaRows
 from analysis.place.strata import expected_cases
 from analysis.reading.cells import words
 from analysis.results import Caution
-from analysis.scan.input.dates import read_dates
 from analysis.scan.input.timeline import Timeline, in_days
 from analysis.scan.settings import ScanSettings
+from analysis.series.dates import period_column, read_dates
 from analysis.series.periods import Periods
 
 CENSUS_DAY = {"year": 181, "month": 14, "week": 3}  # 1 July, the 15th, mid-week

@@ -7,12 +7,11 @@ import pandas as pd
 
 from analysis.errors import InputError
 from analysis.place.boundaries import Boundaries
-from analysis.place.denominators import PERIOD_WORDS
 from analysis.place.guess import NUMERIC_ROLES, STRATA, guess_numeric, guess_roles
 from analysis.reading.cells import CODE_WORDS, words
-from analysis.scan.input.dates import read_dates
 from analysis.scan.input.outcomes import CASE_OR_CONTROL, MAX_CATEGORIES
 from analysis.scan.input.timeline import in_days
+from analysis.series.dates import PERIOD_WORDS, read_dates
 from analysis.table import Table, as_text
 
 DAYS = ["onset", "date", "datum", "fecha"]

@@ -9,11 +9,10 @@ import pandas as pd
 
 from analysis.errors import InputError, counted, listed
 from analysis.place.join import loose
-from analysis.place.strata import UNKNOWN
 from analysis.reading.cells import words
 from analysis.results import Caution
 from analysis.scan.settings import ScanSettings
-from analysis.table import Table, as_text
+from analysis.table import UNKNOWN, Table, as_text
 
 MAX_CATEGORIES = 50
 NO_CATEGORY = [*UNKNOWN, "unstaged", "x", "?"]

@@ -15,12 +15,13 @@ from analysis.place.counts import add_up, usable_areas
 from analysis.place.rows import AreaRows, area_rows
 from analysis.results import Caution
 from analysis.scan.input import gaps
-from analysis.scan.input.dates import account_dates, read_dates
+from analysis.scan.input.dates import account_dates
 from analysis.scan.input.exposure import read_exposure
 from analysis.scan.input.outcomes import CASE_OR_CONTROL, read_outcomes, without_empty
 from analysis.scan.input.study import Study
 from analysis.scan.input.timeline import Timeline, timeline_of
 from analysis.scan.settings import COUNTS, ScanSettings
+from analysis.series.dates import read_dates
 from analysis.series.periods import Periods
 from analysis.table import Table
 
@@ -41,7 +42,7 @@ def read_study(data: Mapping[str, object], settings: ScanSettings) -> Study:
     if settings.time and (
         settings.timed or settings.start or settings.end or settings.model == "poisson"
     ):
-        dates = read_dates(table, settings.time, "time")
+        dates = read_dates(table, settings.time, "time", settings.weeks)
         timeline = timeline_of(dates, settings)
         step = np.where(dates.known, timeline.step_of(dates.ticks), -1)
         notices += account_dates(dates, step, counts, timeline, settings)
