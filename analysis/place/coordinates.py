@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from analysis.errors import InputError
-from analysis.place.atlas import atlas
+from analysis.errors import InputError, counted
 from analysis.place.boundaries import Boundaries
+from analysis.place.bundled import atlas
+from analysis.place.placeholders import doubtful, unlocated
 from analysis.place.settings import AreaSettings
 from analysis.reading.cells import words
 from analysis.results import Caution
@@ -31,32 +32,38 @@ def coordinate_roles(settings: AreaSettings) -> tuple[str, str] | None:
 
 
 def read_points(
-    table: Table, ids: pd.Series, settings: AreaSettings, roles: tuple[str, str]
+    table: Table, ids: pd.Series, settings: AreaSettings, roles: tuple[str, str], notices: list[str]
 ) -> pd.DataFrame:
-    """`x` and `y` by id."""
-    points = pd.DataFrame(index=pd.Index(ids, name="id"))
-    first = ids.factorize()[0]
-    first = np.unique(first, return_index=True)[1][first]
-    for axis, role in zip("xy", roles, strict=True):
-        column = getattr(settings, role)
-        values = table.numbers(column, role)
-        table.refuse(np.isnan(values), column, role, "is blank", "Fill it in or remove the row.")
+    """`x` and `y` by id, missing for an area whose rows have only blanks or placeholders."""
+    columns = [getattr(settings, role) for role in roles]
+    xy = np.column_stack([table.numbers(*each) for each in zip(columns, roles, strict=True)])
+    unknown = unlocated(xy, roles == ("lon", "lat"))
+    xy[unknown] = np.nan
+    area, distinct = ids.factorize()
+    points = pd.DataFrame(xy, columns=["x", "y"]).groupby(area).first()
+    for axis, (column, role) in enumerate(zip(columns, roles, strict=True)):
+        values = xy[:, axis]
         if bound := {"lat": 90, "lon": 360}.get(role):
             remedy = "Latitude and longitude may be swapped; for planar coordinates use X and Y."
             table.refuse(np.abs(values) > bound, column, role, f"is beyond ±{bound}", remedy)
         problem = "differs from an earlier row of the same area"
         remedy = "Give each area one location, or each location an id of its own."
-        table.refuse(values != values[first], column, role, problem, remedy)
-        points[axis] = values
-    if roles == ("lon", "lat"):
-        table.refuse(
-            _slipped(*points.to_numpy().T),
-            settings.lon or "",
+        differs = ~unknown & (values != points.to_numpy()[area, axis])
+        table.refuse(differs, column, role, problem, remedy)
+    if roles == ("lon", "lat") and not unknown.all():
+        table.without(unknown).refuse(
+            _slipped(*xy[~unknown].T),
+            columns[0],
             "lon",
             "puts an area far from all the others",
             "Its latitude and longitude look swapped, or one has the wrong sign.",
         )
-    return points[~points.index.duplicated()]
+    if filled := np.count_nonzero(unknown & points["x"].notna().to_numpy()[area]):
+        notices.append(
+            f"Took the coordinates of {counted(filled, 'row')} with blanks or placeholders from "
+            "other rows of the same area."
+        )
+    return points.set_axis(pd.Index(distinct, name="id"))
 
 
 def _slipped(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
@@ -70,7 +77,7 @@ def _slipped(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
     mendable = [
         (offsets(x, y) <= reach).all(axis=0) for x, y in ((lat, lon), (-lon, lat), (lon, -lat))
     ]
-    return (away > 3 * reach + 5).any(axis=0) & np.any(mendable, axis=0) & ((lon != 0) | (lat != 0))
+    return (away > 3 * reach + 5).any(axis=0) & np.any(mendable, axis=0)
 
 
 def look_like_degrees(x: np.ndarray, y: np.ndarray, boundaries: Boundaries | None) -> bool:
@@ -86,7 +93,17 @@ def doubt_planar(areas: pd.DataFrame, boundaries: Boundaries | None) -> list[str
         "them as such: circles in degrees are not round on the ground."
     )
     suspect = look_like_degrees(areas["x"].to_numpy(), areas["y"].to_numpy(), boundaries)
-    return [Caution(text)] if suspect else []
+    notices: list[str] = [Caution(text)] if suspect else []
+    xy = areas[["x", "y"]].to_numpy()
+    if len(odd := xy[doubtful(xy)]):
+        notices.append(
+            Caution(
+                f"Kept {counted(len(odd), 'location')} at coordinates such as {odd[0, 0]:.10g}, "
+                f"{odd[0, 1]:.10g}, which are near enough to the others to be real. If they "
+                "stand for 'unknown', clear them."
+            )
+        )
+    return notices
 
 
 def refuse_swapped(
@@ -94,7 +111,9 @@ def refuse_swapped(
 ) -> None:
     """Raise if the headings, or where the points land, show latitude as longitude."""
     lat, lon = settings.lat or "", settings.lon or ""
-    x, y = points.to_numpy().T
+    x, y = points.dropna().to_numpy().T
+    if not len(x):
+        return
     if LONGITUDE.intersection(words(lat)) and LATITUDE.intersection(words(lon)):
         # Crossing them over is the remedy for a file whose headings are swapped.
         suspect = _share_near(x, y, boundaries) <= _share_near(y, x, boundaries)

@@ -77,7 +77,7 @@ def usable_areas(rows: AreaRows, settings: AreaSettings) -> AreaCounts:
     _settle_unlisted(areas, ids, settings)
     refuse_levels(areas)
     leave_out(areas, is_total(areas), TOTAL)
-    spherical = _locate(areas, [cases, at_risk], settings, roles, geography)
+    spherical = _locate(areas, [cases, at_risk], settings, roles, geography, notices)
     if rows.placed:
         leave_out(areas, areas["x"].isna(), UNMATCHED)
     leave_out(areas, areas["cases"].isna(), MISSING)
@@ -98,7 +98,7 @@ def usable_areas(rows: AreaRows, settings: AreaSettings) -> AreaCounts:
             "Under the Bernoulli model cases are among the people: correct it, or use Poisson.",
         )
     left_out = areas.loc[areas["reason"] != "", ["name", "cases", "reason"]].reset_index()
-    notices += account_left_out(areas)
+    notices += account_left_out(areas, "area" if settings.id else "row")
     areas = areas[areas["reason"] == ""].drop(columns="reason")
     if rows.placed:
         refuse_unusable(areas, cases, left_out)
@@ -172,6 +172,7 @@ def _locate(
     settings: AreaSettings,
     roles: tuple[str, str] | None,
     geography: Geography | None,
+    notices: list[str],
 ) -> bool:
     """Add `x` and `y`, and say whether they are longitude and latitude."""
     if roles is None:
@@ -182,11 +183,12 @@ def _locate(
     by_table = {id(rows.table): rows for rows in sources}.values()
     having = [rows for rows in by_table if rows.table.find(getattr(settings, roles[0]))]
     points = pd.concat(
-        [read_points(r.table, r.ids, settings, roles) for r in having or sources[:1]]
+        [read_points(r.table, r.ids, settings, roles, notices) for r in having or sources[:1]]
     )
-    points = points[~points.index.duplicated()]
+    points = points.groupby(level=0, sort=False).first() if len(having) > 1 else points
     areas[["x", "y"]] = points.reindex(areas.index)
-    if len(nowhere := areas.index[areas["x"].isna() & (areas["reason"] == "")]):
+    unknown = areas.index[areas["x"].isna() & (areas["reason"] == "")]
+    if len(nowhere := unknown.difference(points.index[points["x"].isna()], sort=False)):
         raise InputError(
             f"Area {listed(nowhere, 3)} has no coordinates, as only one of the tables lists it. "
             "Put the coordinates in both tables, or use boundaries.",
@@ -194,7 +196,7 @@ def _locate(
         )
     if roles == ("lon", "lat"):
         refuse_swapped(points, settings, geography.boundaries if geography else None)
-        leave_out(areas, (areas["x"] == 0) & (areas["y"] == 0), PLACEHOLDER)
+    leave_out(areas, areas["x"].isna(), PLACEHOLDER)
     return roles == ("lon", "lat")
 
 

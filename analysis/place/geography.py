@@ -1,5 +1,6 @@
 """Where each area is: from coordinate columns, uploaded boundaries or a bundled map."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import geopandas as gpd
@@ -7,9 +8,11 @@ import pandas as pd
 import shapely
 
 from analysis.errors import InputError, counted, listed
-from analysis.place.atlas import ATLASES, atlas, recognise, surroundings
+from analysis.place.atlas import find_on, recognise, surroundings
 from analysis.place.boundaries import Boundaries, mean_centres
-from analysis.place.join import id_attribute, respell
+from analysis.place.bundled import ATLASES, VINTAGES, atlas
+from analysis.place.join import SPELLED, id_attribute, looked_up, none_found, settled, spelled_alike
+from analysis.place.matching import account_counties, account_matching
 from analysis.place.settings import MapSettings
 from analysis.reading.cells import words
 from analysis.results import Caution
@@ -17,15 +20,26 @@ from analysis.results import Caution
 
 @dataclass(frozen=True, eq=False)
 class Geography:
-    """Boundaries joined to a table: `shapes` has `name`, `x`, `y` and an outline, by id."""
+    """Boundaries joined to a table: `shapes` has `name`, `x`, `y` and an outline, by id.
+
+    An area that was found by its name or by a former code keeps the table's id.
+    """
 
     shapes: gpd.GeoDataFrame
     boundaries: Boundaries
     label: str
+    spelling: pd.Series  # the id in `shapes` for each of the table's, or else missing
+    find: Callable[[pd.Series], pd.Series]  # the same for the distinct ids of another table
+    notices: list[str]
 
     def respell(self, ids: pd.Series) -> pd.Series:
-        """Ids as the boundaries spell them, which restores lost leading zeros."""
-        return respell(ids, self.shapes.index.to_series()).fillna(ids)
+        """Ids as `shapes` spells them, which restores lost leading zeros."""
+        distinct = ids.drop_duplicates()
+        spelling = self.spelling.reindex(distinct)
+        if (new := self.spelling.index.get_indexer(distinct) < 0).any():
+            found = self.find(distinct).reindex(distinct[new])
+            spelling = spelling.fillna(found[~found.isin(spelling)])
+        return looked_up(ids, spelling).fillna(ids)
 
     def match(self, ids: pd.Series) -> tuple[float, str]:
         """The share of areas found, rounded down to 0.1%, and a sentence on it."""
@@ -60,23 +74,50 @@ def find_geography(
             "map, or choose columns of coordinates.",
             "atlas",
         )
-    attribute = id_attribute(ids, column, boundaries, None if name else settings.boundary_id)
-    keys = boundaries.attributes[attribute]
+    return _join(ids.drop_duplicates(), column, boundaries, name, settings.boundary_id)
+
+
+def _join(
+    ids: pd.Series, column: str, boundaries: Boundaries, name: str | None, chosen: str | None
+) -> Geography:
+    """`ids` are distinct, and `name` is that of a bundled map."""
+    if name:
+        attribute, fits = find_on(name, ids)
+    else:
+        attribute = id_attribute(ids, column, boundaries, chosen)
+        fits = spelled_alike(ids, boundaries.attributes[attribute])
+    keys, areas = boundaries.attributes[attribute], settled(fits)
+    notices = account_matching(fits, areas)
+    if name in VINTAGES:
+        notices += account_counties(name, ids, fits, areas)
+    if areas.empty:
+        raise none_found(ids, column, boundaries.attributes, "id", notices)
     names = [column for column in boundaries.attributes if "name" in words(column)]
     shapes = boundaries.shapes.assign(name=boundaries.attributes[names[0]] if names else keys)
-    distinct = ids.drop_duplicates()
-    used = keys.isin(respell(distinct, keys).dropna())
+    used = pd.Series(pd.Index(areas.unique()).get_indexer(keys) >= 0)
     if name:
         shapes = shapes[surroundings(name, used)]
-    elif 2 * (found := keys[used].nunique()) < min(len(distinct), keys.nunique()):
+    elif 2 * (found := areas.nunique()) < min(len(ids), keys.nunique()):
         raise InputError(
-            f"Only {found:,} of the {len(distinct):,} values of '{column}' are found in the "
+            f"Only {found:,} of the {len(ids):,} values of '{column}' are found in the "
             "boundaries, which seem to be of other areas. Choose another column, or "
             "other boundaries.",
             "id",
         )
+    named = fits[(fits["rank"] > SPELLED) & (areas.index.get_indexer(fits["id"]) >= 0)]
+    own = named.groupby("area")["id"].first()
+
+    def as_in_table(keys: pd.Series) -> pd.Series:
+        return looked_up(keys, own).fillna(keys)
+
+    def find(others: pd.Series) -> pd.Series:
+        if not name:
+            return as_in_table(settled(spelled_alike(others, keys)))
+        return as_in_table(settled(find_on(name, others, attribute)[1]))
+
+    shapes = _by_id(shapes, as_in_table(keys[shapes.index]), boundaries.spherical)
     label = f"the built-in map, {ATLASES[name]}" if name else f"'{attribute}' in the boundaries"
-    return Geography(_by_id(shapes, keys[shapes.index], boundaries.spherical), boundaries, label)
+    return Geography(shapes, boundaries, label, as_in_table(areas).reindex(ids), find, notices)
 
 
 def outlines_of(
@@ -92,7 +133,7 @@ def outlines_of(
         ) from error
     assert geography is not None
     spelled = geography.respell(ids)
-    notices.append(geography.match(ids)[1])
+    notices += [geography.match(ids)[1], *geography.notices]
     if lost := ids[~spelled.isin(geography.shapes.index)].tolist():
         notices.append(Caution(f"Analysed, but not found on the map: {listed(lost)}."))
     return spelled, geography.shapes.reset_index()

@@ -8,6 +8,7 @@ from analysis.place.atlas import atlas, recognise
 from analysis.place.boundaries import Boundaries
 from analysis.place.coordinates import LATITUDE, LONGITUDE, look_like_degrees
 from analysis.place.join import match_rates, respell
+from analysis.place.placeholders import unlocated
 from analysis.reading.cells import CODE_WORDS, is_number, words
 from analysis.table import as_text
 
@@ -31,7 +32,7 @@ NUMERIC_ROLES = {
 NOT_COUNTS = {"rate", "per", "pct", "percent", "ratio", "density", "lower", "upper", "cumulative"}
 PLACES = {"area", "county", "state", "country", "region", "district", "location", "municipality"}
 STRATA = {"age", "agegroup", "agegrp", "sex", "gender", "race", "ethnicity"}
-SAMPLE = 2000
+SAMPLE = 4000  # more than the US has counties, as a few of them decide the vintage
 
 
 def guess_roles(
@@ -74,6 +75,7 @@ def guess_roles(
         and {roles.get("x"), roles.get("y")} <= {*data.select_dtypes("number")}
     ):
         points = data[[roles["x"], roles["y"]]].dropna().to_numpy(float)
+        points = points[~unlocated(points, spherical=True)]
         if look_like_degrees(points[:, 0], points[:, 1], outlines):
             roles["lon"], roles["lat"] = roles.pop("x"), roles.pop("y")
     return roles
@@ -99,7 +101,7 @@ def guess_numeric(table: pd.DataFrame) -> dict[str, Any]:
             if word in hints and name not in roles.values()
         ]
         # A column of badly written numbers still gets its role, and then a message.
-        samples = {fit[-1]: as_text(table[fit[-1]].head(50)) for fit in fitting}
+        samples = {fit[-1]: as_text(table[fit[-1]].dropna().head(50)) for fit in fitting}
         ranked = [
             (not is_number(samples[fit[-1]]).any(), *fit)
             for fit in fitting

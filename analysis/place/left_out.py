@@ -8,7 +8,7 @@ from analysis.place.geography import Geography
 from analysis.results import Caution
 
 UNMATCHED = "Not found in the boundaries"
-PLACEHOLDER = "Placeholder coordinates (0, 0)"
+PLACEHOLDER = "Blank or placeholder coordinates"
 MISSING = "Suppressed or missing count"
 UNLISTED = "No row in the table of cases"
 TOTAL = "The total of the other areas"
@@ -20,10 +20,10 @@ def leave_out(areas: pd.DataFrame, which: pd.Series | np.ndarray, reason: str) -
         areas.loc[(areas["reason"] == "") & which, "reason"] = reason
 
 
-def account_left_out(areas: pd.DataFrame) -> list[str]:
+def account_left_out(areas: pd.DataFrame, noun: str) -> list[str]:
     notices: list[str] = []
     for reason, group in areas[areas["reason"] != ""].groupby("reason", sort=False):
-        text = f"{reason}: left out {counted(len(group), 'area')} ({listed(group.index, 3)})"
+        text = f"{reason}: left out {counted(len(group), noun)} ({listed(group.index, 3)})"
         amount = "cases" if reason in (UNMATCHED, PLACEHOLDER) else "population"
         whole = areas.loc[areas["reason"] != TOTAL, amount].sum()
         if reason != TOTAL and (share := group[amount].sum() / max(whole, 1e-300)):
@@ -40,7 +40,7 @@ def account_left_out(areas: pd.DataFrame) -> list[str]:
 def account_unmapped(geography: Geography, index: pd.Index, areas: pd.DataFrame) -> list[str]:
     absent = int((index.get_indexer(geography.shapes.index) < 0).sum())
     text = f"No data for {counted(absent, 'area')} of the map, which are not counted as zero."
-    notices = [text] if absent else []
+    notices = geography.notices + ([text] if absent else [])
     if len(bare := areas.index.difference(geography.shapes.index)):
         notices.append(
             Caution(

@@ -4,15 +4,15 @@ from typing import Literal
 
 from pydantic import Field
 
-from analysis.place.atlas import ATLASES
+from analysis.place.bundled import ATLASES
 from analysis.settings import Settings, options, role
 
 
 class MapSettings(Settings, frozen=True):
-    atlas: Literal["us_counties", "us_states", "world"] | None = Field(
+    atlas: Literal["us_counties", "us_counties_2023", "us_states", "world"] | None = Field(
         None,
         title="Built-in map",
-        description="For tables with FIPS or ISO codes and no boundary file.",
+        description="For tables of US counties, states or countries, by code or by name.",
         json_schema_extra=options(**ATLASES),
     )
     boundary_id: str | None = role(

@@ -50,7 +50,6 @@ def changed(column, row, value):
         (TABLE.head(1), {}, "id", "only one usable location"),
         (TABLE.head(0), {}, "data", "missing or empty"),
         (changed("area", 3, " "), {}, "id", "'area' is blank in data row 4"),
-        (changed("lat", 3, np.nan), {}, "lat", "'lat' is blank in data row 4"),
         (changed("lat", 0, -120), {}, "lat", "beyond ±90 in data row 1.*swapped"),
         (TABLE, {"lat": "lon", "lon": "lat"}, "lat", "look swapped"),
         (TABLE.assign(lat=TABLE["lon"], lon=TABLE["lat"]), {}, "lat", "look swapped"),

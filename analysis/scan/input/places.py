@@ -38,7 +38,7 @@ def find_places(data: Mapping[str, object], study: Study) -> Places:
     if settings.placed:
         space = _in_space(areas[["x", "y"]].to_numpy(), spherical)
         if data.get("centres") is not None:
-            _, xy = read_point_table(data["centres"], "centres", spherical, MAX_LOCATIONS)
+            _, xy = read_point_table(data["centres"], "centres", spherical, MAX_LOCATIONS, notices)
             grid = _in_space(xy, spherical)
             _refuse_elsewhere(grid, space)
             notices.append(f"Windows are centred on the {len(grid):,} points of the centres table.")
