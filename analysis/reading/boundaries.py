@@ -1,28 +1,38 @@
-"""`read_boundaries`: area outlines from GeoJSON, a zipped shapefile or a GeoPackage."""
+"""`read_boundaries`: area outlines from GeoJSON, a shapefile or a GeoPackage, zipped or not."""
 
-import json
+import lzma
 import shutil
 import tempfile
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path, PurePosixPath
 
 import geopandas as gpd
-import pyogrio
 from pydantic import Field
 from pyogrio.errors import DataLayerError, DataSourceError
-from pyproj.exceptions import CRSError
+from pyproj.exceptions import CRSError, ProjError
 from shapely.errors import ShapelyError
 
 from analysis.errors import InputError, listed, shortened
 from analysis.place.boundaries import Boundaries
+from analysis.place.formats import (
+    FORMATS,
+    UNKNOWN_CRS,
+    check_shapefile,
+    geopackage_layers,
+    read_geojson,
+    read_geopackage,
+    read_shapefile,
+)
 from analysis.reading import limits
 from analysis.settings import Settings
 
 BOUNDARY_SUFFIXES = (".geojson", ".json", ".zip", ".gpkg")
-FORMATS = "Give a GeoJSON file, a GeoPackage, or a zip of a shapefile's parts."
 SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
+DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, RuntimeError, EOFError, OSError)
 
 
 class LayerChoice(Settings, frozen=True):
@@ -35,22 +45,14 @@ def read_boundaries(path: str | PathLike[str], layer: str | None = None) -> Boun
     layers = list_layers(path)
     if layers and (layer not in layers if layer else len(layers) > 1):
         raise InputError(f"The file has the layers {listed(layers)}. Choose one.", "layer")
+    layer = layer or next(iter(layers), "")
     try:
-        match path.suffix.lower():
-            case ".zip":
-                frame = _read_shapefile(path, layer or layers[0])
-            case ".gpkg":
-                frame = gpd.read_file(path, layer=layer or layers[0])
-            case _:
-                frame = _read_geojson(path)
-    except CRSError as error:
-        raise InputError(
-            "The coordinate system that the file names is unknown. Export the layer again as "
-            "longitude and latitude."
-        ) from error
-    except (DataSourceError, DataLayerError, ShapelyError) as error:
+        zipped = path.suffix.lower() == ".zip"
+        return Boundaries.of(_read_zip(path, layer) if zipped else _read_file(path, layer))
+    except (CRSError, ProjError) as error:
+        raise InputError(UNKNOWN_CRS) from error
+    except (DataSourceError, DataLayerError, ShapelyError, UnicodeError) as error:
         raise InputError(f"The boundaries are damaged or incomplete. {FORMATS}") from error
-    return Boundaries.of(frame)
 
 
 def list_layers(path: Path) -> list[str]:
@@ -59,74 +61,77 @@ def list_layers(path: Path) -> list[str]:
     suffix = path.suffix.lower()
     if suffix not in BOUNDARY_SUFFIXES:
         raise InputError(f"A '{suffix}' file cannot be read as boundaries. {FORMATS}")
-    if suffix == ".zip" and zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            layers = [stem for stem, parts in _shapefiles(archive).items() if ".shp" in parts]
-    elif suffix == ".gpkg" and _is_geopackage(path):
-        try:
-            found = pyogrio.list_layers(path)
-        except DataSourceError:
-            found = []
-        layers = [name for name, kind in found if kind and ("Polygon" in kind or kind == "Unknown")]
-    elif suffix in (".geojson", ".json"):
+    if suffix in (".geojson", ".json"):
         return []
-    else:
-        layers = []
+    layers = geopackage_layers(path) if suffix == ".gpkg" else list(_zipped_layers(path))
     if not layers:
         raise InputError(f"The file holds no layer of polygons. {FORMATS}")
     return layers
 
 
-# GDAL picks its driver by content, and some drivers follow paths and URLs that
-# they find there. So it only sees files whose first bytes are of the two formats
-# meant, and GeoJSON, whose "crs" can be a link, is parsed here.
+def _read_file(path: Path, layer: str) -> gpd.GeoDataFrame:
+    return read_geopackage(path, layer) if path.suffix.lower() == ".gpkg" else read_geojson(path)
 
 
-def _is_geopackage(path: Path) -> bool:
-    with path.open("rb") as file:
-        header = file.read(72)
-    return header.startswith(b"SQLite format 3\0") and header[68:70] == b"GP"
+def _suffix(name: str) -> str:
+    return PurePosixPath(name).suffix.lower()
 
 
-def _shapefiles(archive: zipfile.ZipFile) -> dict[str, dict[str, str]]:
-    """The archive's members, by name without suffix and then by suffix."""
-    found: dict[str, dict[str, str]] = {}
-    for name in archive.namelist():
-        member = PurePosixPath(name)
-        if member.suffix.lower() in SHAPEFILE_PARTS and not member.name.startswith("."):
-            found.setdefault(str(member.with_suffix("")), {})[member.suffix.lower()] = name
-    return found
+@contextmanager
+def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            yield archive
+    except DAMAGE as error:
+        raise InputError("The zip file is damaged or has a password. Zip it again.") from error
 
 
-def _read_shapefile(path: Path, layer: str) -> gpd.GeoDataFrame:
-    with zipfile.ZipFile(path) as archive, tempfile.TemporaryDirectory() as folder:
-        parts = _shapefiles(archive)[layer]
-        if missing := [suffix for suffix in (".shx", ".dbf") if suffix not in parts]:
+@contextmanager
+def _unpacked(path: Path, members: list[str]) -> Iterator[Path]:
+    """The first member, with the others beside it, under names that are not the archive's."""
+    with tempfile.TemporaryDirectory() as folder:
+        targets = [Path(folder, "areas" + _suffix(name)) for name in members]
+        with _opened(path) as archive:
+            for name, target in zip(members, targets, strict=True):
+                with archive.open(name) as source, target.open("wb") as file:
+                    shutil.copyfileobj(source, file)
+        yield targets[0]
+
+
+def _zipped_layers(path: Path) -> dict[str, tuple[str, str]]:
+    """By the name that the user sees: the member, and the layer within it."""
+    layers = {}
+    with _opened(path) as archive:
+        for name in archive.namelist():
+            if PurePosixPath(name.replace("\\", "/")).name.startswith("."):
+                continue
+            match _suffix(name):
+                case ".shp":
+                    layers[name[: -len(".shp")]] = name, ""
+                case ".gpkg":
+                    with _unpacked(path, [name]) as file:
+                        layers |= {f"{name}: {own}": (name, own) for own in geopackage_layers(file)}
+                case ".geojson" | ".json" as suffix:
+                    with archive.open(name) as member:
+                        if suffix == ".geojson" or b'"Feature' in member.read(100_000):
+                            layers[name] = name, ""
+    return layers
+
+
+def _read_zip(path: Path, layer: str) -> gpd.GeoDataFrame:
+    member, within = _zipped_layers(path)[layer]
+    if _suffix(member) != ".shp":
+        with _unpacked(path, [member]) as file:
+            return _read_file(file, within)
+    with _opened(path) as archive:
+        names = {name.lower(): name for name in archive.namelist()}
+        parts = {suffix: names.get(layer.lower() + suffix, "") for suffix in SHAPEFILE_PARTS}
+        if missing := [suffix for suffix in (".shx", ".dbf") if not parts[suffix]]:
             raise InputError(
                 f"The shapefile '{shortened(layer)}' lacks its {listed(missing)}. "
                 "Zip all of its parts together."
             )
-        main = Path(folder, "areas.shp")
-        try:
-            for suffix, name in parts.items():
-                with archive.open(name) as source, main.with_suffix(suffix).open("wb") as target:
-                    shutil.copyfileobj(source, target)
-        except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:
-            raise InputError("The zip file is damaged or has a password. Zip it again.") from error
-        with main.open("rb") as file:
-            if file.read(4) != b"\0\0\x27\x0a":
-                raise InputError(f"'{shortened(layer)}.shp' is not a shapefile. {FORMATS}")
-        return gpd.read_file(main)
-
-
-def _read_geojson(path: Path) -> gpd.GeoDataFrame:
-    try:
-        document = json.loads(path.read_bytes())
-        features = document.get("features", [document])
-        for feature in features:
-            own_id = {"id": feature["id"]} if "id" in feature else {}
-            feature["properties"] = own_id | (feature.get("properties") or {})
-        crs = (document.get("crs") or {}).get("properties", {}).get("name")
-        return gpd.GeoDataFrame.from_features(features, crs=crs)
-    except (ValueError, KeyError, TypeError, AttributeError, IndexError, RecursionError) as error:
-        raise InputError(f"This is not a GeoJSON collection of features. {FORMATS}") from error
+        with archive.open(parts[".shp"]) as shapes, archive.open(parts[".shx"]) as index:
+            check_shapefile(shapes, index, layer)
+    with _unpacked(path, [name for name in parts.values() if name]) as file:
+        return read_shapefile(file)

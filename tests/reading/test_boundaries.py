@@ -1,5 +1,10 @@
 import json
+import sqlite3
+import subprocess
+import sys
 import zipfile
+from contextlib import closing
+from pathlib import Path
 
 import geopandas as gpd
 import numpy as np
@@ -9,6 +14,7 @@ import shapely
 from analysis import InputError, read_boundaries
 from analysis.place import boundaries as module
 from analysis.place.boundaries import Boundaries
+from analysis.reading import limits
 
 SQUARES = gpd.GeoDataFrame(
     {"code": ["01", "02", "03"], "name": ["West", "Middle", "East"]},
@@ -107,3 +113,119 @@ def test_json_that_is_not_geojson_is_refused(tmp_path, document):
     (tmp_path / "a.json").write_text(json.dumps(document))
     with pytest.raises(InputError):
         read_boundaries(tmp_path / "a.json")
+
+
+def saved(frame, folder, kind):
+    if kind == "zip":
+        return zipped(frame, folder)
+    frame.to_file(folder / f"areas.{kind}")
+    return folder / f"areas.{kind}"
+
+
+@pytest.mark.parametrize("kind", ["geojson", "gpkg"])
+def test_a_zip_may_hold_any_format_among_stray_files(tmp_path, kind):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.write(saved(SQUARES, tmp_path, kind), f"../maps/Areas.{kind.upper()}")
+        archive.writestr(f"__MACOSX/._areas.{kind}", "stray")
+        archive.writestr("maps/about.json", '{"year": 2020}')
+    assert read_boundaries(tmp_path / "a.zip").attributes["code"].tolist() == ["01", "02", "03"]
+
+
+@pytest.mark.parametrize("kind", ["geojson", "zip"])
+def test_reversed_rings_keep_their_holes(tmp_path, kind):
+    ring = shapely.box(0, 0, 4, 4) - shapely.box(1, 1, 2, 2)
+    frame = SQUARES.head(1).set_geometry([shapely.orient_polygons(ring, exterior_cw=True)])
+    path = saved(frame, tmp_path, kind)
+    if kind == "zip":  # GDAL writes rings the right way round, so turn the ten vertices here
+        content = (tmp_path / "areas.shp").read_bytes()
+        turned = np.frombuffer(content[-160:]).reshape(2, 5, 2)[:, ::-1]
+        with zipfile.ZipFile(path, "w") as archive:
+            archive.writestr("areas.shp", content[:-160] + turned.tobytes())
+            for part in ("areas.shx", "areas.dbf"):
+                archive.write(tmp_path / part, part)
+    assert read_boundaries(path).shapes.geometry[0].equals(ring)
+    inside_out = shapely.Polygon(ring.interiors[0], [ring.exterior])
+    assert Boundaries.of(frame.set_geometry([inside_out])).shapes.geometry[0].equals(ring)
+
+
+def test_a_large_map_is_cleaned_where_it_is_faulty(monkeypatch):
+    monkeypatch.setattr(module, "CLEAN_ALL_UP_TO", 0)
+    edges = [(0, 1.2), (1, 2), (2 + 1e-9, 3), (3, 4), (4, 5), (5, 6)]  # an overlap and a hairline
+    boxes = [shapely.box(west, 0, east, 1) for west, east in edges]
+    frame = gpd.GeoDataFrame({"code": list("abcdef")}, geometry=boxes, crs=4326)
+    outlines = Boundaries.of(frame).shapes.geometry.to_numpy()
+    assert shapely.coverage_is_valid(outlines)
+    assert shapely.touches(outlines[:-1], outlines[1:]).all()
+    monkeypatch.setattr(module, "MAX_CLEANED", 10)
+    with pytest.raises(InputError, match="borders do not meet"):
+        Boundaries.of(frame)
+
+
+def test_a_coordinate_system_cannot_name_another_file(tmp_path):
+    (other := tmp_path / "systems").write_text("<own> +proj=longlat +datum=WGS84 <>")
+    document = SQUARES.__geo_interface__ | {"crs": {"properties": {"name": f"+init={other}:own"}}}
+    (tmp_path / "a.json").write_text(json.dumps(document))
+    with pytest.raises(InputError, match="coordinate system that the file names is unknown"):
+        read_boundaries(tmp_path / "a.json")
+
+    wkt = SQUARES.crs.to_wkt("WKT1_GDAL")[:-1] + f',EXTENSION["PROJ4","+init={other}:own"]]'
+    with zipfile.ZipFile(zipped(SQUARES, tmp_path, without=[".prj"]), "a") as archive:
+        archive.writestr("maps/areas.prj", wkt)
+    with closing(sqlite3.connect(saved(SQUARES, tmp_path, "gpkg"))) as database, database:
+        database.execute("UPDATE gpkg_spatial_ref_sys SET definition = ?", [wkt])
+    for name in ("areas.zip", "areas.gpkg"):
+        with pytest.raises(InputError, match="refers to another file"):
+            read_boundaries(tmp_path / name)
+
+
+def test_a_geopackage_cannot_take_a_table_from_another_file(tmp_path):
+    SQUARES.to_file(tmp_path / "other.shp")
+    sql = f"CREATE VIRTUAL TABLE other USING VirtualOGR('{tmp_path}/other.shp')"
+    with closing(sqlite3.connect(saved(SQUARES, tmp_path, "gpkg"))) as database, database:
+        database.execute("PRAGMA writable_schema = ON")
+        database.execute("INSERT INTO sqlite_master VALUES ('table','other','other',0,?)", [sql])
+    with pytest.raises(InputError, match="takes 'other' from elsewhere"):
+        read_boundaries(tmp_path / "areas.gpkg")
+
+
+@pytest.mark.parametrize("kind", ["geojson", "gpkg", "zip"])
+def test_vertices_are_counted_before_loading(tmp_path, monkeypatch, kind):
+    frame = SQUARES.set_geometry(shapely.segmentize(SQUARES.geometry.array, 0.001))
+    path, vertices = saved(frame, tmp_path, kind), frame.count_coordinates().sum()
+    monkeypatch.setattr(limits, "MAX_VERTICES", 1.01 * vertices)
+    assert len(read_boundaries(path).shapes) == 3
+    monkeypatch.setattr(limits, "MAX_VERTICES", 0.99 * vertices)
+    monkeypatch.setattr(Boundaries, "of", None)  # which would count them again
+    with pytest.raises(InputError, match="vertices; the limit is"):
+        read_boundaries(path)
+
+
+CAPPED = """
+import resource, sys
+from analysis import InputError, read_boundaries
+from analysis.reading import limits
+
+limits.MAX_VERTICES = 100_000
+with open("/proc/self/statm") as sizes:
+    room = int(sizes.read().split()[0]) * resource.getpagesize() + 60_000_000
+seconds = int(sum(resource.getrusage(resource.RUSAGE_SELF)[:2])) + 3
+resource.setrlimit(resource.RLIMIT_AS, (room, room))
+resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
+for path in sys.argv[1:]:
+    try:
+        read_boundaries(path)
+    except InputError as error:
+        print(error)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="caps memory as Linux does")
+def test_too_many_vertices_are_refused_in_little_memory_and_time(tmp_path):
+    pytest.importorskip("resource")
+    frame = SQUARES.head(1).set_geometry([shapely.box(0, 0, 1, 1).segmentize(2e-6)])
+    paths = [saved(frame, tmp_path, kind) for kind in ("zip", "gpkg")] + [tmp_path / "a.json"]
+    ring = "[0,0]," * 2_000_000 + "[0,0]"
+    paths[-1].write_text(f'{{"geometry": {{"type": "Polygon", "coordinates": [[{ring}]]}}}}')
+    command = [sys.executable, "-c", CAPPED, *paths]
+    done = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[2])
+    assert done.stdout.count("vertices; the limit is 100,000") == 3, done.stderr
