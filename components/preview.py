@@ -96,7 +96,7 @@ def _grid(cells: pd.DataFrame, totals: pd.DataFrame) -> html.Div:
             "field": f"c{at}",
             "headerName": name,
             "headerTooltip": name,
-            "width": 34 + int(7.2 * max(longest[name], min(len(name), 24))),
+            "width": 36 + int(8.6 * max(longest[name], min(len(name), 24))),
         }
         for at, name in enumerate(cells.columns, 1)
     ]

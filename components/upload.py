@@ -78,11 +78,12 @@ def picker(key: str, sources: Sources, page: str, hint: str | None, satscan: boo
         comboboxProps={"width": "max-content", "position": "bottom-start"},
     )
     add = dmc.Button(
-        f"Upload {'a table' if key == 'data' else label.lower()}",
+        "Upload",
         leftSection=icon("upload"),
         variant="filled" if key == "data" else "default",
         size="xs",
         className="upload-button",
+        **controls.attributes(aria_label=f"Upload: {label}"),
     )
     delete = dcc.ConfirmDialogProvider(
         html.Button("Delete", className="quiet"),
@@ -94,7 +95,7 @@ def picker(key: str, sources: Sources, page: str, hint: str | None, satscan: boo
         className="upload-progress",
     )
     paste = html.Textarea(
-        placeholder="or paste cells",
+        placeholder="Paste here",
         rows=1,
         **controls.attributes(aria_label=f"Paste cells: {label}"),
     )

@@ -87,8 +87,8 @@ def _scored(table: Table, column: str, notices: list[str]) -> tuple[Table, np.nd
     if (blank := np.isnan(scores)).any():
         notices.append(
             Caution(
-                f"Left out: {counted(blank.sum(), 'run')} without a score. If they failed, write "
-                "'failed', or such points will be proposed again."
+                f"Left out: {counted(blank.sum(), 'run')} whose score is blank or suppressed. If "
+                "they failed, write 'failed', or such points will be proposed again."
             )
         )
     return table.without(blank), scores[~blank]

@@ -81,6 +81,8 @@ class Grid:
             places[inside], values[inside], rows[inside], table.row_word
         ):
             known = ~np.isnan(values)
+            if blank := int((~known).sum()):
+                self.notices.append(f"Left out {counted(blank, 'blank or suppressed point')}.")
             self._interpolate(places[known], values[known], bounds, steps)
             self.points = (places[known & inside], values[known & inside])
         if min(self.values.shape) < FEWEST_ALONG:
@@ -182,7 +184,9 @@ class Grid:
         self.values = np.full(shape, np.nan)
         self.values.flat[flat] = values
         if empty := int(np.isnan(self.values).sum()):
-            self.notices.append(f"{counted(empty, 'cell')} without a value lie outside the region.")
+            self.notices.append(
+                f"Left outside the region: {counted(empty, 'blank, suppressed or absent cell')}."
+            )
         return True
 
     def _interpolate(

@@ -169,7 +169,10 @@ def _notices(counts: list[AreaCounts], gone: pd.DataFrame, together: pd.DataFram
                 f"({listed(rows['id'].unique(), 3)})."
             )
             lean = " They are left out of those and of the total, so the other rates lean high."
-            notices.append(Caution(text + lean) if reason == left_out.MISSING else text)
+            harmless = reason in (left_out.EMPTY, left_out.TOTAL)
+            notices.append(
+                text if harmless else Caution(text + lean * (reason == left_out.MISSING))
+            )
     if (together["cases"] % 1).any():
         notices.append(Caution("Some counts are fractional: check that they are not rates."))
     return notices

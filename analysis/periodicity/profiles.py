@@ -153,7 +153,9 @@ class Profiles:
             self.notices.append(Caution(f"Profiles left out: {listed(why)}."))
         self.names, self.raw = pd.Index(names[reasons == ""]), raw[reasons == ""]
         if filled := int(np.isnan(self.raw).sum()):
-            self.notices.append(f"Interpolated {counted(filled, 'missing value')} linearly.")
+            self.notices.append(
+                f"Interpolated {counted(filled, 'blank or suppressed value')} linearly."
+            )
         self.even = evened(self.raw, self.times, self.grid)
         self.window = settings.window or points // 2
         if not 3 <= self.window <= points - 2:

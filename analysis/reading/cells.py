@@ -179,7 +179,8 @@ def _distinct(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
 
 
 def _floats(text: pd.Series) -> np.ndarray:
-    return text.astype("float64[pyarrow]").to_numpy(float)
+    values = text.astype("float64[pyarrow]").to_numpy(float)
+    return np.where(np.isinf(values), np.nan, values)
 
 
 def _meanings(text: pd.Series) -> np.ndarray:

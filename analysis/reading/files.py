@@ -17,7 +17,7 @@ from analysis.errors import InputError, listed, shortened
 from analysis.reading import limits
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".dat")
-SHEET_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+SHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 LABELLED_SUFFIXES = (".sav", ".zsav", ".dta", ".sas7bdat", ".xpt")
 TABLE_SUFFIXES = (*TEXT_SUFFIXES, *SHEET_SUFFIXES, *LABELLED_SUFFIXES, ".parquet")
 PACKED_SUFFIXES = (".zip", ".gz")

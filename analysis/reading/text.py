@@ -76,6 +76,10 @@ def read_text(content: bytes, separator: str | None, encoding: str | None) -> Gr
             f"The rows cannot be split into columns ({detail}). "
             "Look there for a stray quotation mark or separator."
         ) from error
+    if separator == " ":  # the words of a title are no cells
+        widths = (cells.head(SAMPLE_ROWS).fillna("") != "").sum(axis=1)
+        for row in range((widths == widths.mode().iloc[-1]).idxmax()):
+            cells.iloc[row] = [" ".join(cells.iloc[row].dropna()), *[""] * (width - 1)]
     if '="' in head or "'0" in head:
         cells = cells.astype(str).apply(
             lambda text: text.str.replace(EXCEL_TEXT, r"\1\2", regex=True)

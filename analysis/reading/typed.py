@@ -91,8 +91,8 @@ def _answers(values: pd.Series, labels: dict[Any, str]) -> dict[Any, str]:
 def read_parquet(content: bytes) -> Draft:
     try:
         about = pq.ParquetFile(pa.BufferReader(content))
-        limits.check_table(about.metadata.num_rows, about.metadata.num_columns)
-        groups = map(about.metadata.row_group, range(about.metadata.num_row_groups))
+        groups = [about.metadata.row_group(at) for at in range(about.metadata.num_row_groups)]
+        limits.check_table(sum(group.num_rows for group in groups), about.metadata.num_columns)
         _check_bytes(sum(group.total_byte_size for group in groups))
         fields = [each for each in about.schema_arrow if _is_plain(each.type)]
         texts = [each.name for each in fields if _is_text(each.type)]
@@ -122,12 +122,12 @@ def _check_bytes(size: int) -> None:
 
 
 def _is_text(kind: pa.DataType) -> bool:
+    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
     return pa.types.is_string(kind) or pa.types.is_large_string(kind)
 
 
 def _is_plain(kind: pa.DataType) -> bool:
-    coded = pa.types.is_dictionary(kind) or pa.types.is_decimal(kind)
-    return _is_text(kind) or coded or pa.types.is_primitive(kind)
+    return _is_text(kind) or pa.types.is_decimal(kind) or pa.types.is_primitive(kind)
 
 
 def _wanted(kind: pa.DataType) -> pa.DataType:

@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
+from xml.parsers import expat
 
 import pandas as pd
 from pandas.api.types import is_number
@@ -38,7 +39,7 @@ def read_workbook(content: bytes, sheet: str | None) -> Grid:
                 f"There is no sheet '{shortened(sheet)}', only {listed(sheets)}.", "sheet"
             )
         for name in [sheet] if sheet else sheets:
-            found = book.get_sheet_by_name(name)
+            found = book.get_sheet_by_name(name, load_merged_cells=False)
             limits.check_table(found.total_height, found.total_width)
             read[name] = pd.DataFrame(found.to_python(skip_empty_area=False), dtype=object)
             if not _is_cover(read[name]):
@@ -56,7 +57,7 @@ def _workbook(content: bytes) -> Iterator[CalamineWorkbook]:
             _check_extents(content)
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
             yield book
-    except (CalamineError, *DAMAGE) as error:
+    except (CalamineError, expat.ExpatError, *DAMAGE) as error:
         raise InputError(f"The workbook cannot be opened ({error}). {FORMATS}") from error
 
 
@@ -72,6 +73,11 @@ def _check_extents(content: bytes) -> None:
     Its stated dimension is no guide: it may be missing, or count cells that are only formatted.
     """
     with zipfile.ZipFile(io.BytesIO(content)) as book:
+        if any(name.endswith("workbook.bin") for name in book.namelist()):
+            raise InputError("A binary workbook cannot be read. Save it as .xlsx.")
+        if "content.xml" in book.namelist():
+            with book.open("content.xml") as sheets:
+                _check_repeats(sheets)
         for name in fnmatch.filter(book.namelist(), "xl/worksheets/*.xml"):
             rows, letters = 0, b"Z"
             with book.open(name) as sheet:
@@ -82,6 +88,32 @@ def _check_extents(content: bytes) -> None:
             columns = sum((c - 64) * 26**i for i, c in enumerate(reversed(letters)))
             remedy = f"Clear any stray cells, out to {letters.decode()}{rows}, or save it as CSV."
             limits.at_most(columns * rows, limits.MAX_SHEET_CELLS, "cells in a sheet", remedy)
+
+
+def _check_repeats(sheets: IO[bytes]) -> None:
+    """OpenDocument writes a run of like cells once. All its sheets are loaded together."""
+    before = row = column = height = width = 0
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal before, row, column, height, width
+        if tag.endswith("table-cell"):
+            column += _repeats(attributes.get("table:number-columns-repeated"))
+            if "office:value-type" in attributes or "table:formula" in attributes:
+                height, width = row, max(width, column)
+                cells = before + height * width
+                limits.at_most(cells, limits.MAX_SHEET_CELLS, "cells or more", limits.LESS)
+        elif tag == "table:table-row":
+            row, column = row + _repeats(attributes.get("table:number-rows-repeated")), 0
+        elif tag == "table:table":
+            before, row, height, width = before + height * width, 0, 0, 0
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = start
+    parser.ParseFile(sheets)
+
+
+def _repeats(number: str | None) -> int:
+    return int(number[:18]) if number and number.isdecimal() else 1
 
 
 def _is_cover(cells: pd.DataFrame) -> bool:

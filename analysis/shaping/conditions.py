@@ -111,4 +111,6 @@ def _side(table: Table, column: str, bound: str) -> np.ndarray:
             )
         return np.sign(table.numbers(column, "where") - float(bound))
     dates = read_dates(table, column, "where")
-    return np.where(dates.known, dates.clock.side(dates.ticks, bound, "where"), np.nan)
+    side = np.full(len(values), np.nan)
+    side[dates.known] = dates.clock.side(dates.ticks[dates.known], bound, "where")
+    return side

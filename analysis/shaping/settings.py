@@ -21,9 +21,9 @@ PERIODS = {
 
 class Shaping(Settings, frozen=True):
     layout: Literal["long"] | None = choice(
-        "Years or groups across the columns",
-        "Gives each of them rows of its own.",
-        long="Turn them into rows",
+        "Wide to long",
+        "For years, ages or groups across the columns.",
+        long="Turn columns into rows",
     )
     where: Where = Field((), description="Pick values, or type a bound such as Year >= 2010.")
     by: Labels = Field((), title="Add up by", description="Area, sex or other columns to keep.")
@@ -41,7 +41,7 @@ class Shaping(Settings, frozen=True):
         (), title="Columns to add", description="Counts and populations. Blank counts the rows."
     )
     overlap: Literal["add"] | None = choice(
-        "Categories that contain one another",
+        "Nested categories",
         "Adding them counts cases twice, so it is refused unless you choose.",
         add="Add them all the same",
     )

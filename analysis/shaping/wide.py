@@ -104,7 +104,7 @@ def lengthened(upload: Upload) -> Upload:
     moved, same = status[status["column"].isin(spread)], status[~status["column"].isin(spread)]
     moved = moved.assign(
         row=moved["row"] * len(keys)
-        + moved["column"].map({n: place[k] for n, (_, k) in spread.items()}),
+        + moved["column"].map({n: place[k] for n, (_, k) in spread.items()}).astype(int),
         column=moved["column"].map({n: heading[m] for n, (m, _) in spread.items()}),
     )
     same = same.loc[same.index.repeat(len(keys))]

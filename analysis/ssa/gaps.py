@@ -63,7 +63,8 @@ def account(signal: Signal, arrays: Arrays) -> list[str]:
         Caution(
             f"{counted(gaps, 'missing value')} ({gaps / signal.missing.size:.1%}, the first in "
             f"{first}) filled by SSA with window {window} and rank {rank}, not taken as zero. "
-            "Filled points are smoother than real ones, and cannot show an outbreak."
+            "Filled points are smoother than real ones, cannot show an outbreak, and lean high "
+            "where a count was suppressed for being small."
         )
     ]
 

@@ -169,7 +169,8 @@ def _refuse_marks(source: object, table: Table, settings: AnswerSettings) -> Non
         for name, cells in marked[marked["column"].isin(items)].groupby("column"):
             rows = np.isin(np.arange(len(table.data)), cells["row"])
             remedy = "Write 1 if it means yes, or clear it if it means no answer."
-            table.refuse(rows, name, "items", "has a mark such as x or * among numbers", remedy)
+            problem = "has a mark such as x or * among numbers, as for a suppressed value,"
+            table.refuse(rows, name, "items", problem, remedy)
 
 
 def _ids(table: Table, column: str | None) -> pd.Series | None:

@@ -1,7 +1,6 @@
 import zipfile
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -38,15 +37,6 @@ SAVED = {
     "total": f"{CLEAN},Total,19,25450.5\n".encode(),
     "repeated header": CLEAN.replace("12005", "code,name,cases,population\n12005").encode(),
 }
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="table.csv", **choices):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(tmp_path / name, **choices)
-
-    return read
 
 
 @pytest.mark.parametrize("form", SAVED)
@@ -139,14 +129,6 @@ def test_a_file_that_unpacks_too_far_is_refused_unopened(tmp_path, monkeypatch):
         read_table(tmp_path / "a.xlsx")
 
 
-def test_a_stray_cell_far_away_is_refused_before_the_sheet_is_loaded(tmp_path):
-    book = openpyxl.Workbook()
-    book.active["A1"] = book.active["XFD1048576"] = 1
-    book.save(tmp_path / "a.xlsx")
-    with pytest.raises(InputError, match="out to XFD1048576"):
-        read_table(tmp_path / "a.xlsx")
-
-
 PIECES = ["a", "id", "Total", "1", "007", "1.113", "2,5", "<5", "*", "1e999", "٣", '"', " "]
 
 
@@ -159,10 +141,3 @@ def test_any_text_gives_a_table_or_an_input_error(read, pieces):
         assert error.message.endswith(".")
     else:
         assert len(upload.data) == len(upload.rows) > 0
-
-
-def test_a_cdc_wonder_export(reference):
-    upload = read_table(reference / "user-files" / "wonder-breast-deaths-county.txt")
-    assert (len(upload.data), upload.data["Deaths"].sum()) == (986, 256_446)
-    assert upload.data["Population"].sum() == 1_048_717_946
-    assert len(upload.status.query("column == 'Deaths' and status == 'suppressed'")) == 116

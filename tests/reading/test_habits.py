@@ -1,0 +1,156 @@
+"""What agencies do to their tables, each in a small invented one."""
+
+import numpy as np
+import pytest
+
+import analysis
+from analysis import InputError
+from analysis.series.panel import Panel
+
+HEADERS = {
+    "repeated": ",Men,Men,Women,Women\nArea,Cases,Rate,Cases,Rate\n",
+    "merged": "Deaths by sex\n,Men,,Women,\nArea,Cases,Rate,Cases,Rate\n",
+    "merged down too": "Area,Men,,Women,\n,Cases,Rate,Cases,Rate\n",
+}
+ROWS = "North,1,0.5,2,0.75\nSouth,3,1.5,4,1.75\nWest,5,2.5,6,2.75\n"
+
+
+@pytest.mark.parametrize("form", HEADERS)
+def test_two_header_rows(read, form):
+    data = read(HEADERS[form] + ROWS).data
+    assert list(data) == ["Area", "Men · Cases", "Men · Rate", "Women · Cases", "Women · Rate"]
+    assert data["Women · Cases"].tolist() == [2, 4, 6]
+    long = read(HEADERS[form] + ROWS, layout="long").data
+    assert long.iloc[3].tolist() == ["South", "Women", 4, 1.75]
+
+
+def test_a_first_record_is_not_taken_for_a_header(read):
+    assert len(read(",year,site\n1,2001,a\n2,2002,b\n3,2003,c\n").data) == 3
+    assert len(read("area,cases\na,Suppressed\nb,3\nc,4\n").data) == 3
+    assert read("a,1\nb,2\n", header_rows=0).data.to_numpy().tolist() == [["a", 1], ["b", 2]]
+
+
+@pytest.mark.parametrize(
+    ("cell", "number", "status", "upper"),
+    [
+        ("<10", np.nan, "suppressed", 9),
+        ("fewer than 5", np.nan, "suppressed", 4),
+        ("*", np.nan, "suppressed", 15),
+        (": c", np.nan, "suppressed", 15),
+        ("[P1 note]", np.nan, "withheld", np.nan),
+        ("Unreliable", np.nan, "unreliable", np.nan),
+        ("12 u", 12, "unreliable", np.nan),
+        ("1 153 p", 1153, "provisional", np.nan),
+        ("153 ep", 153, "provisional", np.nan),
+        ("17*", 17, "flagged", np.nan),
+        (":", np.nan, "absent", np.nan),
+    ],
+)
+def test_marks_and_flags(read, cell, number, status, upper):
+    note = "* Counts are suppressed if there were fewer than 16 cases."
+    upload = read(f"area;cases;pop\na;20;50\nb;{cell};50\nc;30;50\n\n{note}\n")
+    np.testing.assert_equal(upload.data["cases"].tolist(), [20, number, 30])
+    np.testing.assert_equal(upload.status.iloc[0, :3].tolist(), [1, "cases", status])
+    np.testing.assert_equal(upload.status["upper"].tolist(), [upper])
+
+
+def test_types_can_be_corrected(read):
+    text = "ward,age,cases,share\n" + "1,<1,5,5%\n2,1,-9,7.5%\n" * 6 + "3,2,see note,0\n"
+    upload = read(text)
+    assert (upload.data["age"][0], upload.data["share"][1]) == ("<1", 7.5)
+    assert "'cases' is read as text, because of 'see note' in row 14" in " ".join(upload.notices)
+    with pytest.raises(InputError, match="'see note' in row 14, which is no number"):
+        read(text, as_number="cases")
+    data = read(text, as_text="ward", missing=[-9, "See note"]).data
+    assert (data["ward"][0], data["cases"].sum(), data["cases"].count()) == ("1", 30, 6)
+    assert read("a,share\nx,5%\ny,0.05\nz,6%\n").data["share"].dtype == "str"
+
+
+def test_wider_areas_are_left_out_unless_kept(read):
+    text = "Name,FIPS,Cases\nUS(1),0,900\nAlabama(2),1000,9\n"
+    text += "Bibb(2),1007,4\nClay(2),1027,2\nDale(6),1045,3\n"
+    upload = read(text)
+    assert upload.data.to_numpy().tolist()[::2] == [["Bibb", "01007", 4], ["Dale", "01045", 3]]
+    assert upload.left_out == {"national or regional row": 2}
+    assert len(read(text, totals="keep").data) == 5
+    nested = "Parent Code,Area Code,Count\n,N,5\nN,R,5\nR,a,2\nR,b,3\n"
+    assert read(nested).data["Area Code"].tolist() == ["a", "b"]
+
+
+def test_a_total_column_goes_only_beside_periods(read):
+    assert list(read("area,2019,2020,Total\na,10,20,30\nb,5,6,11\n").data) == [
+        "area",
+        "2019",
+        "2020",
+    ]
+    assert "Total" in read("area,Men,Women,Total\na,10,20,30\nb,5,6,11\n").data
+
+
+@pytest.mark.parametrize("form", ["{code} {name}", "{code} - {name}", "{name} ({code})"])
+def test_a_code_and_a_name_in_one_cell(read, form):
+    areas = {"011": "Alto Paraíso", "012": "Bela Vista", "020": "Campo"}
+    rows = "".join(f"{form.format(code=code, name=name)};5\n" for code, name in areas.items())
+    data = read("Município;Casos\n" + rows).data
+    assert dict(zip(data["Município code"], data["Município"], strict=True)) == areas
+
+
+def test_labels_that_only_look_coded_stay_whole(read):
+    for labels in (["10 years", "20 years", "30 years"], ["Ward(1)", "Ward(2)", "Ward(3)"]):
+        assert (
+            read("group,n\n" + "".join(f"{each},5\n" for each in labels)).data["group"].tolist()
+            == labels
+        )
+
+
+def test_codes_as_spreadsheets_save_them(read):
+    assert read('zip,n\n"=""02134""",1\n\'00501,2\n').data["zip"].tolist() == ["02134", "00501"]
+    with pytest.raises(InputError, match=r"'3.6061E\+10', whose digits"):
+        read("GEOID,n\n3.6061E+10,1\n3.6061E+10,2\n")
+
+
+def test_counties_of_one_name_stay_apart(read):
+    data = read("State,County,Cases\nIowa,Lee,5\nTexas,Lee,7\n").data
+    assert data["County, State"].tolist() == ["Lee, Iowa", "Lee, Texas"]
+
+
+def test_blanks_are_zeros_only_where_the_counts_show_it(read):
+    rows = "".join(f"a{i};1;{'' if i % 2 else 2};-;*;\n" for i in range(15))
+    text = "area;2016;2017;2018;2019;2020\nb;3;1;4;1;\n" + rows
+    np.testing.assert_equal(read(text).data.iloc[2, 1:].tolist(), [1, 0, 0, np.nan, np.nan])
+    for upload in (read(text, blanks="missing"), read(text.replace("b;3", "b;0"))):
+        assert upload.data.iloc[2, 2:].isna().all()
+    assert read("a,cases,lat\nx,,\ny,2,50\nz,1,51\n", blanks="zero").data.count().tolist() == [
+        3,
+        3,
+        2,
+    ]
+
+
+def test_the_order_of_dates_is_asked_for(read):
+    days = ["01/02/2024", "03/02/2024", "03/03/2024", "10/04/2024"]
+    text = "onset,ward\n" + "".join(f"{day},a\n" for day in days)
+    with pytest.raises(InputError, match="day or the month first"):
+        read(text, date="onset", period="month")
+    assert read(text, date="onset", period="month", dates="day_first").data["Cases"].tolist() == [
+        2,
+        1,
+        1,
+    ]
+    assert read(text, dates="month_first").data["onset"][0] == "2024-01-02"
+    with pytest.raises(InputError, match="'13/02/2024' in row 6, which is no date"):
+        read(text + "13/02/2024,a\n", dates="month_first")
+
+
+@pytest.mark.parametrize(
+    ("heading", "weeks", "first"),
+    [
+        ("Week", None, "2021-01-04"),
+        ("MMWR Week", None, "2021-01-03"),
+        ("Week", "mmwr", "2021-01-03"),
+    ],
+)
+def test_iso_and_mmwr_weeks(read, heading, weeks, first):
+    rows = "".join(f"2021,{week},{20 + week % 5}\n" for week in range(1, 41))
+    upload = read(f"Year,{heading},Cases\n{rows}")
+    settings = analysis.SsaSettings(time="Year", within_year=heading, value="Cases", weeks=weeks)
+    assert str(Panel.of({"data": upload}, settings, gaps=True).axis.values()[0])[:10] == first

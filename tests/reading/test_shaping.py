@@ -1,0 +1,205 @@
+import datetime
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import analysis
+from analysis import InputError, shape_table
+from analysis.shaping.settings import ROWS
+
+COUNTIES = ["19001", "19003", "19005", "19007"]
+
+
+@pytest.fixture
+def cases():
+    rng = np.random.default_rng(1)
+    days = pd.Timestamp("2019-12-20") + pd.to_timedelta(rng.integers(0, 400, 600), "D")
+    table = pd.DataFrame({"fips": rng.choice(COUNTIES, 600), "onset": days})
+    table["age"], table["sex"] = rng.integers(0, 100, 600), rng.choice(["F", "M"], 600)
+    return table.assign(county="County " + table["fips"])
+
+
+def week_of(day):
+    return "{}-W{:02}".format(*day.isocalendar())
+
+
+def mmwr_week_of(day):
+    """Week 1 is the first from Sunday to Saturday with four days in the year."""
+    wednesday = day + datetime.timedelta(3 - day.isoweekday() % 7)
+    return f"{wednesday.year}-W{(wednesday.timetuple().tm_yday - 1) // 7 + 1:02}"
+
+
+NAIVE = {
+    "day": lambda day: f"{day:%Y-%m-%d}",
+    "iso_week": week_of,
+    "mmwr_week": mmwr_week_of,
+    "month": lambda day: f"{day:%Y-%m}",
+    "quarter": lambda day: f"{day.year}-Q{day.quarter}",
+    "year": lambda day: day.year,
+}
+
+
+@pytest.mark.parametrize("period", NAIVE)
+def test_a_case_list_adds_up_as_by_hand(cases, period):
+    shaping = {
+        "by": "fips",
+        "date": "onset",
+        "period": period,
+        "age": "age",
+        "age_groups": [15, 65],
+    }
+    data = shape_table(cases, **shaping).data
+    expected = Counter(
+        (
+            row.fips,
+            row.county,
+            ["0-14", "15-64", "65+"][(row.age > 14) + (row.age > 64)],
+            NAIVE[period](row.onset),
+        )
+        for row in cases.itertuples()
+    )
+    found = {tuple(row[:-1]): row[-1] for row in data.itertuples(index=False)}
+    assert {key: count for key, count in found.items() if count} == expected
+    calendar = {NAIVE[period](day) for day in pd.date_range(*cases["onset"].agg(["min", "max"]))}
+    assert len(data) == len(found) == 4 * 3 * len(calendar)
+
+
+def test_unknowns_are_kept_so_that_totals_agree(cases):
+    cases = cases.astype({"age": float})
+    cases.loc[:2, "age"], cases.loc[3, "onset"], cases.loc[4, "fips"] = (
+        [999, -1, np.nan],
+        None,
+        None,
+    )
+    data = shape_table(cases, by="fips", date="onset", period="year", age="age").data
+    assert data["Cases"].sum() == 600
+    unknown = {name: data["Cases"][data[name] == "Unknown"].sum() for name in data.columns[:-1]}
+    assert unknown == {"fips": 1, "county": 0, "Age group": 3, "Year": 1}
+    with pytest.raises(InputError, match="is no age in data row 1"):
+        shape_table(cases.assign(age="adult"), age="age")
+
+
+def test_conditions(cases):
+    where = ["sex != m", "age >= 50", "age<60", "onset <= 2020-06", "fips = 19001", "fips = 19003"]
+    expected = cases.query(
+        "sex == 'F' and 50 <= age < 60 and onset < '2020-07-01' and fips < '19004'"
+    )
+    upload = shape_table(cases, where=where)
+    pd.testing.assert_frame_equal(upload.data, expected.reset_index(drop=True))
+    assert upload.left_out == {"filtered row": 600 - len(expected)}
+    for wrong, message in {
+        "sex = X": "There are",
+        "sex": "no condition",
+        "age > 200": "No row",
+    }.items():
+        with pytest.raises(InputError, match=message):
+            shape_table(cases, where=wrong)
+
+
+def test_an_added_up_list_joins_its_population(cases):
+    ages = [f"{age:02}-{age + 49} years" if not age else "50 and over" for age in (0, 50)]
+    people = pd.MultiIndex.from_product([COUNTIES, ages, ["F", "M"]], names=["FIPS", "Age", "Sex"])
+    people = people.to_frame(index=False).assign(Population=np.arange(1000, 1016))
+    table = shape_table(cases, where={"sex": "F"}, by="fips", age="age", age_groups=[50])
+    roles = {
+        "id": "fips",
+        "cases": "Cases",
+        "population": "Population",
+        "covariates": ["Age group"],
+    }
+    areas = analysis.run("disease_map", {"data": table, "population": people}, **roles).tables[
+        "areas"
+    ]
+    women = people["Population"][::2].to_numpy().reshape(4, 2)
+    rates = np.bincount(cases.query("sex == 'F'")["age"] >= 50) / women.sum(axis=0)
+    np.testing.assert_allclose(areas["expected"], women @ rates)
+
+
+def test_marks_follow_their_cells_and_sums_get_bounds(read):
+    text = "area,sex,2019,2020\na,F,<5,7 p\na,M,20,8\nb,F,,30\nb,M,<5,40\n"
+    long = read(text, layout="long", where="sex = F")
+    assert long.data.iloc[1].tolist() == ["a", "F", 2020, 7]
+    assert long.status["status"][long.status["row"].argsort()].tolist() == [
+        "suppressed",
+        "provisional",
+        "absent",
+    ]
+    sums = read(text, layout="long", by=["area", "Year"], add="Count")
+    np.testing.assert_equal(sums.data["Count"].tolist(), [np.nan, 15, np.nan, 70])
+    np.testing.assert_equal(
+        sums.status[["status", "lower", "upper"]].to_numpy().tolist(),
+        [["suppressed", 20, 24], ["provisional", np.nan, np.nan], ["suppressed", 0, np.nan]],
+    )
+
+
+def test_measures_with_years_in_their_headings(read):
+    data = read(
+        "area,cases_2019,cases_2020,POP2019,POP2020\na,1,2,30,40\nb,5,6,70,80\n", layout="long"
+    ).data
+    assert (list(data), data.iloc[3].tolist()) == (
+        ["area", "Year", "cases", "POP"],
+        ["b", 2020, 6, 80],
+    )
+
+
+def test_rows_that_a_footnote_hides_are_never_zeros(read):
+    rows = [f"{fips},{year},20,1000" for fips in COUNTIES for year in (2019, 2020)][1:]
+    notes = '"Show Suppressed: False"\n"Counts are suppressed if fewer than 16."\n'
+    text = "\n".join(["FIPS,Year,Count,Population", *rows, notes])
+    sums = read(text, by="FIPS", add="Count")
+    assert sums.status[["row", "lower", "upper"]].to_numpy().tolist() == [[0, 20, 35]]
+    result = analysis.run("scan", read(text), id="FIPS", cases="Count", population="Population")
+    assert any("Suppressed or missing count: left out 1 area" in each for each in result.notices)
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [
+        ["All sites", "Lung", "Colon"],
+        ["C00-C14", "C01", "C02"],
+        ["C50", "C50.1", "C50.2"],
+        ["0-17", "0-4", "5-17"],
+        ["T", "F", "M"],
+        [0, 1, 2],
+    ],
+    ids=str,
+)
+def test_categories_that_contain_one_another_are_not_added(levels):
+    parts = np.random.default_rng(1).poisson(40, (8, 2))
+    table = pd.DataFrame({"x": np.repeat(range(8), 3), "y": 0, "kind": levels * 8, "pop": 900})
+    table["cases"] = np.column_stack([parts.sum(axis=1), parts]).ravel()
+    with pytest.raises(InputError, match=f"In 'kind', '{levels[0]}' (includes|overlaps)"):
+        shape_table(table, by="x", add="cases")
+    with pytest.raises(InputError, match="would count people twice"):
+        analysis.run("scan", table, id="x", x="x", y="y", cases="cases", population="pop")
+    assert (
+        shape_table(table, by="x", add="cases", overlap="add").data["cases"].sum()
+        == 2 * parts.sum()
+    )
+    apart = shape_table(table, where=f"kind != {levels[0]}", by="x", add="cases")
+    assert apart.data["cases"].tolist() == parts.sum(axis=1).tolist()
+
+
+def test_separate_categories_are_seldom_taken_as_nested():
+    rng = np.random.default_rng(1)
+    kinds = ["All Saints", "Lung", "Colon", "Other"]
+    table = pd.DataFrame({"area": np.repeat(range(6), 4), "kind": kinds * 6})
+    for _ in range(40):
+        table["cases"] = rng.poisson([10, 40, 20, 20] * 6)
+        assert (
+            shape_table(table, by="area", add="cases").data["cases"].sum() == table["cases"].sum()
+        )
+
+
+def test_what_is_added_and_what_is_not():
+    table = pd.DataFrame({"county": "a", "year": [2019, 2019, 2020, 2020], "site": ["x", "y"] * 2})
+    table = table.assign(cases=[1, 2, 3, 5], population=[100, 100, 110, 110], rate=0.5)
+    sums = shape_table(table, by="county", add=["cases", "population"]).data
+    assert sums[["cases", "population"]].iloc[0].tolist() == [11, 210]
+    with pytest.raises(InputError, match="Choose the columns to add"):
+        shape_table(table, by="county")
+    with pytest.raises(InputError, match="cannot be added up"):
+        shape_table(table, by="county", add="rate")
+    assert shape_table(table, by="county", add=ROWS).data["Cases"].tolist() == [4]
