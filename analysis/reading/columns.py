@@ -21,6 +21,7 @@ from analysis.reading.cells import (
 )
 from analysis.reading.choices import Reading
 from analysis.reading.draft import Draft, distinct_headings
+from analysis.reading.meanings import PEOPLE_WORDS, is_count
 from analysis.reading.upload import status_of
 from analysis.results import Caution
 
@@ -123,21 +124,27 @@ def _account_strays(draft: Draft, name: str, cells: Cells, wanted: bool) -> None
 
 
 def _file_decimal(draft: Draft, numeric: dict[str, Cells]) -> str:
-    """The decimal sign for columns that fit both: that of the others, or of the format."""
+    """The decimal sign for columns that fit both: that of the others, or of the format.
+
+    Neither is enough to make fractions of people.
+    """
     evident = {cells.decimals()[0] for cells in numeric.values() if len(cells.decimals()) == 1}
     if draft.reading.get("separator") == "," and not evident:
-        return "."
-    if len(evident) == 1:
-        return evident.pop()
+        evident = {"."}
+    sign = evident.pop() if len(evident) == 1 else ""
     for name, cells in numeric.items():
-        if len(doubtful := np.flatnonzero(cells.ambiguous())):
+        doubtful = np.flatnonzero(cells.ambiguous())
+        of_people = is_count(name) or PEOPLE_WORDS.intersection(words(name))
+        if len(doubtful) and (
+            not sign or (of_people and sign in draft.body[name].iloc[doubtful[0]])
+        ):
             value, row = draft.body[name].iloc[doubtful[0]], draft.body.index[doubtful[0]]
             raise InputError(
                 f"Column '{name}' has '{value}' in row {row}, which could be a decimal or a "
                 "number of thousands. Choose the decimal sign.",
                 "decimal",
             )
-    return "."
+    return sign or "."
 
 
 def _dates(text: pd.Series, name: str, order: str) -> pd.Series:

@@ -10,6 +10,7 @@ from analysis.reading.files import FORMATS
 from analysis.reading.header import find_header, first_record, headings
 from analysis.reading.text import SAMPLE_ROWS, Grid
 
+RULE = r"[-–—_=]*|\[.*\]"  # a line under the header, or the units of its columns
 NO_ROWS = f"The file has no rows under a header. {FORMATS}"
 
 
@@ -45,6 +46,9 @@ def find_table(grid: Grid, header_row: int | None, header_rows: int | None) -> D
         last = header.iloc[-1]
         repeats = draft.body[draft.body.iloc[:, -1] == last.iloc[-1]].eq(last).all(axis=1)
         draft.leave_out(repeats.index[repeats], "repeated header")
+        under = draft.body.head(1)
+        rule = cellwise(under, lambda text: text.str.fullmatch(RULE)).all(axis=1)
+        draft.leave_out(under.index[rule & (under.shape[1] > 1)], "row of dashes or units")
     if draft.body.empty:
         raise InputError(NO_ROWS)
 

@@ -86,7 +86,9 @@ def read_periods(values: pd.Series, subject: str, weeks: str | None = None) -> P
         return _moments(values.dt.tz_localize(None))
     if pd.api.types.is_numeric_dtype(values):
         plain = _numbers(values.to_numpy(float, na_value=np.nan))
-        if {"date", "datum"}.intersection(words(subject)) and values.between(20_000, 60_000).all():
+        if {"date", "datum", "fecha", "onset"}.intersection(words(subject)) and values.between(
+            20_000, 60_000
+        ).all():
             dates = pd.to_datetime(values, unit="D", origin="1899-12-30")
             return _moments(dates, "The numbers were read as a spreadsheet's dates.")
         if not _may_be_packed(plain):

@@ -10,7 +10,7 @@ COUNTIES = [f"19{2 * at + 1:03}" for at in range(30)]
 PASTE = """(box, text) => {
     const clipboardData = new DataTransfer();
     clipboardData.setData("text/plain", text);
-    box.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+    box.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
 }"""
 
 
@@ -58,7 +58,8 @@ def test_a_case_list_is_shaped_and_joined_to_a_pasted_population(visit, address,
     expect(figures(page).nth(6)).to_have_text("60,000")
     page.settle()
     page.confirm()
-    assert "600 cases" in page.showing("cases.csv").text("source")
+    assert "30 areas" in page.showing("cases.csv").text("source")
+    assert "Added up 600 rows" in page.text("method")
 
     # A dictionary goes with its table, and what a file cannot settle holds up the analysis.
     (tmp_path / "rates.txt").write_text("1\t0\t1.113\t20\n2\t0\t^\t^\n")

@@ -34,6 +34,7 @@ SAVED = {
     "titles": f"Cases by county, 2020\nSource:,Registry,,\n\n{CLEAN}".encode(),
     "separator hint": f"sep=;\n{GERMAN}".encode(),
     "footer": f"{CLEAN}\nCounts are provisional.\nSource: registry, 2021\n".encode(),
+    "ruled": CLEAN.replace("\n", "\n----,----,-----,---\n", 1).encode(),
     "total": f"{CLEAN},Total,19,25450.5\n".encode(),
     "repeated header": CLEAN.replace("12005", "code,name,cases,population\n12005").encode(),
 }
@@ -77,6 +78,8 @@ def test_an_ambiguous_number_is_asked_about(read):
     assert raised.value.control == "decimal"
     assert read(text, decimal=",").data["population"].tolist() == [950, 1113]
     assert read(text, decimal=".").data["population"].tolist() == [950, 1.113]
+    with pytest.raises(InputError, match="'15.000' in row 2"):
+        read("area,population,rate\na,15.000,80.5\n")
     assert read("a;population;rate\na;1.113;2,5\n").data["population"].tolist() == [1113]
 
 
