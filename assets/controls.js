@@ -26,7 +26,8 @@ window.dash_clientside.controls = {
     const given = ids
       .map((id, i) => [id.setting, values[i]])
       .filter(([, value]) => value != null && value.length !== 0);
-    if (!confirmed && dash_clientside.callback_context.triggered.some((t) => t.prop_id === "dataset.data")) {
+    const files = (sources) => Object.values(sources ?? {}).map((source) => source.id).join();
+    if (!confirmed && files(dataset.sources) !== files(dash_clientside.controls.pages[dataset.method]?.state.sources)) {
       scrollTo(0, 0); // to the preview of the new file
     }
     const settings = Object.fromEntries(given);

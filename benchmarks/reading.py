@@ -105,12 +105,12 @@ def main():
     in_browser = parser.parse_args().page
     with tempfile.TemporaryDirectory() as name:
         apart(write, folder := Path(name))
-        print("| File | MB | Read s | Shape s | Peak MB | pandas s |")
+        print("File | MB | Read s | Shape s | Peak MB | pandas s")
         for path in sorted(folder.iterdir(), key=lambda path: path.stat().st_size):
             read, shape, peak, plain = apart(measure, path)
             size = path.stat().st_size / 1e6
             print(
-                f"| {path.name} | {size:.3g} | {read:.2g} | {shape:.2g} | {peak:,.0f} | {plain:.2g} |"
+                path.name, *(f"{each:.4g}" for each in (size, read, shape, peak, plain)), sep=" | "
             )
         if in_browser:
             through_the_page(folder)
