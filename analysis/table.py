@@ -1,7 +1,7 @@
 """Taking columns from a user's table, with errors that name the column and the row."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -26,24 +26,28 @@ class Table:
     rows: np.ndarray  # the number by which the user knows each row
     row_word: str
     hides_rows: bool = False  # so that a row that is not there may have had cases
+    kept: dict[tuple[str, str], list[str]] = field(default_factory=dict)  # as in `Upload`
 
     @classmethod
     def of(cls, source: object, key: str) -> Self:
         if isinstance(source, cls):
             return source
         name = "table" if key == "data" else f"{key} table"
-        data, rows, hides = source, None, False
-        if isinstance(source, Upload):
-            whole = with_hidden(source)
-            data, rows, hides = whole.data, whole.rows, source.hidden is not None
+        upload = with_hidden(source) if isinstance(source, Upload) else None
+        data = upload.data if upload else source
         if not isinstance(data, pd.DataFrame) or data.empty:
             raise InputError(f"The {name} is missing or empty. Give a table with rows.", key)
         if data.columns.dtype != "str":
             data = data.rename(columns=str)
         data = data.reset_index(drop=True)
-        if rows is None:
-            return cls(data, name, np.arange(1, len(data) + 1), "data row", hides)
-        return cls(data, name, rows, "row", hides)
+        table = cls(data, name, np.arange(1, len(data) + 1), "data row")
+        if upload and upload.rows is not None:
+            table = replace(table, rows=upload.rows, row_word="row")
+        return (
+            replace(table, hides_rows=upload.hidden is not None, kept=upload.kept)
+            if upload
+            else table
+        )
 
     def without(self, dropped: np.ndarray) -> Self:
         if not dropped.any():

@@ -12,7 +12,7 @@ from analysis.reading import summary
 from analysis.reading.choices import Reading
 from analysis.reading.upload import Upload
 from analysis.results import Caution
-from backend import datasets
+from backend import datasets, uploads
 from backend.datasets import Source, Sources
 from backend.web import current_owner
 from components import reading
@@ -23,7 +23,9 @@ ROWS, COLUMNS, LINES = 50, 100, 15
 
 
 def preview(uploaded: Sources, opened: Opened, unfolded: bool) -> html.Details:
-    cards = [_card(key, source, opened) for key, source in uploaded.items()]
+    newest = {each: at for at, each in enumerate(uploads.owned(current_owner()))}
+    keys = sorted(uploaded, key=lambda key: newest.get(uploaded[key].id, -1))
+    cards = [_card(key, uploaded[key], opened) for key in keys]
     # The key makes new choices unfold it again, after the browser has folded it.
     parts = [html.Summary("Reading and shaping"), *cards]
     return html.Details(parts, open=unfolded, key=repr(uploaded))
@@ -110,7 +112,7 @@ def _grid(cells: pd.DataFrame, totals: pd.DataFrame) -> html.Div:
     grid = dag.AgGrid(
         rowData=records(cells),
         columnDefs=columns,
-        defaultColDef={"sortable": False},
+        defaultColDef={"sortable": False, "cellDataType": False},
         dashGridOptions=options,
         style={"height": "100%"},
     )

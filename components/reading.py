@@ -112,6 +112,7 @@ def shaping_choices(key: str, source: Source, table: Upload | None) -> html.Deta
         among("add", [ROWS, *numbers]),
         among("age", columns),
         field("age_groups", controls.tags),
+        field("gaps", controls.select, placeholder="Missing"),
         field("overlap", controls.select, placeholder="Refuse"),
     ]
     chosen = source.choices.keys() & Shaping.model_fields.keys()

@@ -18,6 +18,7 @@ from analysis.reading.cells import words
 from analysis.results import Caution
 from analysis.series.dates import period_column
 from analysis.series.groups import key, order
+from analysis.table import UNKNOWN
 
 MOST_PERIODS = 200
 ALL = "All periods"
@@ -49,7 +50,7 @@ class Atlas:
             )
         rows = area_rows(tables, settings, people=False, placed=False, time=settings.time)
         self.notices = rows.notices
-        self.notices += _per_period(rows)
+        self.notices += _per_period(rows, bool(settings.time))
         parts = _by_period(replace(rows, notices=[]), settings, self.notices)
         counts = {label: add_up(part, settings) for label, part in parts.items()}
         first = next(iter(counts.values()))
@@ -110,7 +111,9 @@ def _by_period(
         return {ALL: rows}
     when = rows.cases.table.text(column, "time")
     rows.cases.table.refuse(when == "", column, "time", "is blank", "Fill it in.")
-    labels = when.unique().tolist()
+    labels = [label for label in when.unique() if label.lower() not in UNKNOWN]
+    if undated := int((~when.isin(labels)).sum()):
+        notices.append(Caution(f"Left out {counted(undated, 'row')} of no known period."))
     if len(labels) > MOST_PERIODS:
         raise InputError(
             f"'{column}' has {len(labels):,} values, and the limit is {MOST_PERIODS} periods. "
@@ -141,10 +144,11 @@ def _by_period(
     return parts
 
 
-def _per_period(rows: AreaRows) -> list[str]:
+def _per_period(rows: AreaRows, timed: bool) -> list[str]:
     """A count over '2015-2019' may come with the people of one year, or of all five."""
     column, heading = period_column(rows.cases.table.data), set(words(rows.at_risk.column))
-    summed = rows.at_risk.role != "population" or heading & {"births", *SUMMED_WORDS}
+    matched = rows.at_risk.table is not rows.cases.table and not timed  # when it was joined
+    summed = matched or rows.at_risk.role != "population" or heading & {"births", *SUMMED_WORDS}
     if summed or not column or not rows.cases.table.text(column, "time").str.contains("[-–]").any():
         return []
     return [

@@ -48,13 +48,19 @@ class Amounts:
             remedy = f"That concerns area {named}. {remedy}"
             bad = self.ids.isin(areas.index[areas])
             self.table.refuse(bad, self.column, self.role, problem, remedy)
-            raise InputError(f"The {self.table.name} has no row for area {named}.", self.role)
+            raise InputError(
+                f"The {self.table.name} has no row for area {named}. Add it, or leave "
+                "that area out under 'Only rows where'.",
+                self.role,
+            )
 
 
-def read_ids(table: Table, column: str | None, role: str) -> pd.Series:
+def read_ids(table: Table, column: str | None, role: str, unknown: bool = False) -> pd.Series:
+    """With `unknown`, a blank is the area 'Unknown'."""
     if column is None:
         return pd.Series(np.arange(1, len(table.data) + 1)).astype(str)
     ids = table.text(column, role)
+    ids = ids.mask(ids == "", "Unknown") if unknown else ids
     table.refuse(ids == "", column, role, "is blank", "Fill in the id or remove the row.")
     return ids
 

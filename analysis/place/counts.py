@@ -14,6 +14,7 @@ from analysis.place.geography import Geography
 from analysis.place.left_out import (
     EMPTY,
     MISSING,
+    NOWHERE,
     PLACEHOLDER,
     TOTAL,
     UNLISTED,
@@ -26,6 +27,7 @@ from analysis.place.rows import AreaRows, area_rows
 from analysis.place.settings import AreaSettings
 from analysis.place.strata import counterpart, expected_cases
 from analysis.place.totals import is_total, refuse_levels
+from analysis.table import UNKNOWN
 
 MAX_CASES = 1_000_000_000
 
@@ -75,6 +77,14 @@ def usable_areas(rows: AreaRows, settings: AreaSettings) -> AreaCounts:
     areas["name"] = _names(cases, settings, geography, index)
     areas["reason"] = ""
     _settle_unlisted(areas, ids, settings)
+    unknown = index.str.lower().isin(UNKNOWN) | index.str.fullmatch(
+        r"\d\d999"
+    )  # as the CDC codes it
+    leave_out(
+        areas,
+        unknown & (~(areas["population"] > 0) | (at_risk.role == "rows")) & (roles is None),
+        NOWHERE,
+    )
     refuse_levels(areas)
     leave_out(areas, is_total(areas), TOTAL)
     spherical = _locate(areas, [cases, at_risk], settings, roles, geography, notices)

@@ -1,5 +1,7 @@
 """Making a population table cover the same people and years as the table of cases."""
 
+import re
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -10,10 +12,11 @@ from analysis.place.amounts import Amounts
 from analysis.place.join import loose
 from analysis.reading.cells import words
 from analysis.results import Caution
-from analysis.series.dates import period_column
+from analysis.series.dates import dated_column, period_column, read_dates
+from analysis.series.groups import SEX_WORDS
 from analysis.table import UNKNOWN, Table
 
-SEX_WORDS, GROUP_WORDS = {"sex", "gender", "geschlecht", "sexo", "sexe"}, {"race", "ethnicity"}
+GROUP_WORDS = {"race", "ethnicity"}
 SEXES = dict.fromkeys(("f", "females", "woman", "women"), "female") | dict.fromkeys(
     ("m", "males", "man", "men"), "male"
 )
@@ -42,8 +45,10 @@ def same_years(
     between the cases' first and last that has no row had no cases.
     """
     ours, theirs = time or period_column(cases.table.data), period_column(people.table.data)
-    years = sorted(_labels(cases.table, ours).unique()) if ours else []
+    years = _periods(cases.table, ours)
     known = _labels(people.table, theirs) if theirs else pd.Series([""])
+    if not time and (matched := _by_calendar(cases, people, years, known, notices)):
+        return matched
     if (
         known.nunique() == 1
         and len(years) > 1
@@ -82,12 +87,71 @@ def same_years(
     return people.only(kept)
 
 
+def _periods(table: Table, column: str | None) -> list[str]:
+    return sorted({*_labels(table, column).unique()} - {*UNKNOWN}) if column else []
+
+
+def _covered(table: Table, periods: list[str]) -> pd.Series:
+    """The share of each calendar year that `periods` cover, or else the table's finer dates."""
+    years = set[int]()
+    for first, *last in (re.findall(r"\d+", period) for period in periods):
+        end = int(first[: 4 - len(last[0])] + last[0]) if last else int(first)
+        years.update(range(int(first), end + 1))
+    if periods or not (column := dated_column(table.data)):
+        return pd.Series(1.0, [str(year) for year in sorted(years)])
+    with suppress(InputError):
+        dates = read_dates(table, column, "cases")
+        ticks = np.unique(dates.ticks[dates.known])
+        if dates.clock.is_calendar and len(ticks) > 1:
+            ends = dates.clock.values(np.array([ticks[0], ticks[-1] + np.diff(ticks).min()]))
+            days = pd.date_range(*ends, inclusive="left")
+            shares = pd.Series(1 / (365 + days.is_leap_year), days.year.astype(str))
+            shares = shares.groupby(level=0).sum()
+            return shares[shares > 0.02].mask(shares > 0.98, 1.0)  # weeks run over a year's ends
+    return pd.Series(dtype=float)
+
+
+def _by_calendar(
+    cases: Amounts, people: Amounts, periods: list[str], known: pd.Series, notices: list[str]
+) -> Amounts | None:
+    """Person-years for cases dated by a span of years, or more finely than by year."""
+    plain = periods and all(period.isdigit() for period in periods)
+    if (
+        plain
+        or any("/" in each for each in periods)
+        or (shares := _covered(cases.table, periods)).empty
+    ):
+        return None
+    labels, span = {*known.unique()}, "-".join(dict.fromkeys(shares.index[[0, -1]]))
+    if len(labels) > 1 and {*shares.index} <= labels:
+        notices.append(f"The cases are of {span}, so only that population is counted.")
+        weights = known.map(shares).to_numpy(float)
+        return replace(people, values=people.values * weights).only(~np.isnan(weights))
+    if len(labels) > 1 or SUMMED_WORDS.intersection(words(people.column)):
+        return None
+    if len(known[0]) > 4:  # a span of its own
+        theirs = _covered(people.table, [known[0]])
+        text = f"The cases are of {span}, but the population is added up over {known[0]}."
+        notices += [Caution(text)] * (len(theirs) != len(shares))
+        return None
+    if shares.sum() != 1:
+        notices.append(
+            Caution(
+                f"The cases are of {span}, so '{people.column}' is counted for {shares.sum():.3g} "
+                "years. If it is their total already, head it 'person-years'."
+            )
+        )
+    return replace(people, values=people.values * shares.sum())
+
+
 def refuse_other_years(cases: Amounts, people: Amounts) -> None:
     """Censuses of other years still place the people, but added up they give no rate."""
     ours, theirs = period_column(cases.table.data), period_column(people.table.data)
     if ours and theirs:
         known = set(_labels(people.table, theirs))
-        if len(known) > 1 and (lacking := sorted(set(_labels(cases.table, ours)) - known)):
+        if _covered(cases.table, _periods(cases.table, ours)).index.isin(known).all():
+            return
+        if len(known) > 1 and (lacking := sorted({*_periods(cases.table, ours)} - known)):
             raise InputError(
                 f"The population table has no rows for {listed(lacking)}. Add them, or give one "
                 "population for all periods.",

@@ -10,6 +10,7 @@ from analysis.place.coordinates import LATITUDE, LONGITUDE, look_like_degrees
 from analysis.place.join import match_rates, respell
 from analysis.place.placeholders import unlocated
 from analysis.reading.cells import CODE_WORDS, is_number, words
+from analysis.reading.columns import DATE
 from analysis.table import as_text
 
 # Words of a heading that point to a role, the more telling first.
@@ -21,12 +22,21 @@ NUMERIC_ROLES = {
     "controls": ["controls", "control", "noncases"],
     "expected": ["expected", "exp"],
     "population": [
-        *("population", "pop", "pyears", "person", "persons", "births", "denominator"),
+        *(
+            "population",
+            "popestimate",
+            "pop",
+            "pyears",
+            "person",
+            "persons",
+            "births",
+            "denominator",
+        ),
         *("residents", "inhabitants", "people", "einwohner", "bevölkerung", "población"),
     ],
     "cases": [
         *("cases", "case", "deaths", "observed", "obs", "events", "count", "counts", "number"),
-        *("numerator", "fälle", "casos", "n"),
+        *("numerator", "fälle", "anzahl", "casos", "n"),
     ],
 }
 NOT_COUNTS = {"rate", "per", "pct", "percent", "ratio", "density", "lower", "upper", "cumulative"}
@@ -65,7 +75,7 @@ def guess_roles(
         spare = [
             name
             for name in data.select_dtypes("number")
-            if name not in roles.values() and not NOT_COUNTS.intersection(words(name))
+            if name not in roles.values() and not (NOT_COUNTS | STRATA).intersection(words(name))
         ]
         roles |= {"cases": spare[0]} if len(spare) == 1 else {}
     outlines = atlas(roles["atlas"]) if "atlas" in roles else boundaries
@@ -124,6 +134,7 @@ def _guess_id(
         name
         for name, ids in labels.items()
         if not STRATA.intersection(words(name))
+        and not ids.str.match(rf"{DATE}|\d{{4}}-\d\d-").any()
         and (coded(name) or PLACES.intersection(words(name)) or not is_number(ids).all())
     ]
     if boundaries:

@@ -11,6 +11,7 @@ UNMATCHED = "Not found in the boundaries"
 PLACEHOLDER = "Blank or placeholder coordinates"
 MISSING = "Suppressed or missing count"
 UNLISTED = "No row in the table of cases"
+NOWHERE = "Of no known area"
 TOTAL = "The total of the other areas"
 EMPTY = "No population and no cases"
 
@@ -24,7 +25,7 @@ def account_left_out(areas: pd.DataFrame, noun: str) -> list[str]:
     notices: list[str] = []
     for reason, group in areas[areas["reason"] != ""].groupby("reason", sort=False):
         text = f"{reason}: left out {counted(len(group), noun)} ({listed(group.index, 3)})"
-        amount = "cases" if reason in (UNMATCHED, PLACEHOLDER) else "population"
+        amount = "cases" if reason in (UNMATCHED, PLACEHOLDER, NOWHERE) else "population"
         whole = areas.loc[areas["reason"] != TOTAL, amount].sum()
         if reason != TOTAL and (share := group[amount].sum() / max(whole, 1e-300)):
             percent = f"{share:.1%}" if share >= 0.001 else "under 0.1%"

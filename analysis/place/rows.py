@@ -15,7 +15,8 @@ from analysis.place.geography import Geography, find_geography
 from analysis.place.join import respell
 from analysis.place.settings import AreaSettings
 from analysis.place.totals import refuse_nested, without_margins
-from analysis.reading.meanings import averaged
+from analysis.reading.meanings import averaged, provisional
+from analysis.shaping.people import of_same_people
 from analysis.table import Table
 
 
@@ -54,13 +55,18 @@ def area_rows(
     table, notices = without_margins(Table.of(data.get("data"), "data"), settings.cases, "cases")
     apart = None
     if data.get("population") is not None:
-        apart = Table.of(data["population"], "population")
+        apart = of_same_people(table, Table.of(data["population"], "population"), notices)
         apart, more = without_margins(apart, settings.population or settings.expected, "population")
         notices += more
     roles = coordinate_roles(settings)
     if settings.cases is None and not alone:
-        raise InputError("Choose the column that holds the number of cases.", "cases")
-    ids = read_ids(table, settings.id, "id")
+        raise InputError(
+            "Choose the column that holds the number of cases. If each row is one case, add "
+            "the table up under 'Reading and shaping'.",
+            "cases",
+        )
+    # A case without an area has no population of its own, and no place.
+    ids = read_ids(table, settings.id, "id", unknown=roles is None and (alone or apart is not None))
     at_risk = (
         Amounts(table, "", "rows", ids, np.ones(len(ids)))
         if alone
@@ -80,7 +86,7 @@ def area_rows(
     counts = at_risk.values if settings.cases is None else table.amounts(settings.cases, "cases")
     cases = Amounts(table, settings.cases or "", "cases", ids, counts)
     if settings.cases:
-        notices += averaged(settings.cases)
+        notices += averaged(settings.cases) + provisional(data.get("data"))
         _refuse_miscounts(cases, at_risk, settings, time)
     if at_risk.table is not table and at_risk.role == "population":
         if not placed and not censuses:

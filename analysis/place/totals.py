@@ -28,14 +28,16 @@ def without_margins(
         margin, values = labelled[position], table.amounts(column, role)
         # Parts may fall short of their total only by being suppressed or rounded.
         whole, parts = np.nansum(values[margin]), np.nansum(values[~margin])
-        if not np.isclose(whole, parts, rtol=0.05 if np.isnan(values).any() else 0.001):
+        gaps = np.isnan(values)
+        fuller = gaps.any() and not gaps[margin].any()  # the totals know what the parts do not
+        if fuller or not np.isclose(whole, parts, rtol=0.05 if gaps.any() else 0.001):
             table.refuse(
                 margin,
                 name,
                 role,
                 "marks a total",
                 f"The other rows do not add up to the same '{column}', so it is unclear which to "
-                "count. Keep either the totals or their parts.",
+                "count. Keep either the totals or their parts, under 'Only rows where'.",
             )
         label = labels[labelled][0]
         rows = counted(int(margin.sum()), "row")

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 SUPPRESSED = (
-    r"(?i)suppressed|confidential|\*+|\^|x|\[[cx]\]|: ?c|n\.?p\.?|(<=?|≤) ?\d+"
+    r"(?i)(data |value )?suppressed( .*)?|confidential|\*+|\^|x|\[[cx]\]|: ?c|n\.?p\.?|(<=?|≤) ?\d+"
     r"|\d+ or (fewer|less)|(fewer|less) than \d+"
 )
 WITHHELD = r"(?i)withheld|data not available|\[.* note\]|¶+"
@@ -129,6 +129,13 @@ class Cells:
         """The values, under `decimal` if that fits: integers, or floats with NaN for marks."""
         values = self.meaning[decimal if self._fits(decimal).all() else GROUPING[decimal]]
         return whole_if_possible(values)[self.position]
+
+    def whole(self) -> np.ndarray:
+        """The whole numbers, under whichever decimal sign makes them so, and NaN for all else."""
+        point, comma = self.meaning["."], self.meaning[","]
+        return np.where(point % 1 == 0, point, np.where(comma % 1 == 0, comma, np.nan))[
+            self.position
+        ]
 
     def status(self) -> dict[str, np.ndarray]:
         """The cells that are not plain numbers, with the bounds of suppressed counts."""

@@ -71,6 +71,9 @@ class Reading(Settings, frozen=True):
     as_number: Labels = Field(
         (), title="Read as numbers", description="For labelled answers, this gives their codes."
     )
+    fill_down: Labels = Field(
+        (), title="Fill down", description="Columns with a label only in the first row of a block."
+    )
     missing: Labels = Field(
         (), title="Codes for missing", description="Type one, such as -9 or 999, and press Enter."
     )

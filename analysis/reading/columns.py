@@ -21,17 +21,18 @@ from analysis.reading.cells import (
 )
 from analysis.reading.choices import Reading
 from analysis.reading.draft import Draft, distinct_headings
-from analysis.reading.meanings import PEOPLE_WORDS, is_count
+from analysis.reading.meanings import is_count, is_population
 from analysis.reading.upload import status_of
 from analysis.results import Caution
 
 PROBE = 200
+SMALL_RANGE = r"[01] ?[-–] ?(\d\d?)"
 DATE = r"^(\d\d?)[./-](\d\d?)[./-](\d{4}|\d\d)\b"
 
 
 def apply_choices(draft: Draft, reading: Reading) -> None:
     """Check the columns that the choices name, and apply them to columns that came typed."""
-    for choice in ("as_text", "as_number"):
+    for choice in ("as_text", "as_number", "fill_down"):
         if unknown := [name for name in getattr(reading, choice) if name not in draft.body]:
             known = listed(draft.body.columns, 12)
             raise InputError(f"There is no column '{shortened(unknown[0])}', only {known}.", choice)
@@ -84,6 +85,11 @@ def _numeric(draft: Draft, reading: Reading, across: set[str]) -> dict[str, Cell
     """The columns of text that hold numbers. Those that begin with other words are not parsed."""
     body = draft.body
     names = [name for name in draft.texts if name not in reading.as_text]
+    for name in filter(is_count, names):  # '1-4' among counts is one that is suppressed
+        if (ranged := body[name].str.fullmatch(SMALL_RANGE)).mean() > 0 and (
+            body[name][~ranged].str.fullmatch(r"\d+") | is_mark(body[name][~ranged])
+        ).all():
+            body[name] = body[name].str.replace(f"^{SMALL_RANGE}$", r"<=\1", regex=True)
     first = body[names].head(PROBE)
     fitting = cellwise(
         first, lambda text: is_number(text) | is_mark(text) | text.isin(reading.missing)
@@ -134,7 +140,7 @@ def _file_decimal(draft: Draft, numeric: dict[str, Cells]) -> str:
     sign = evident.pop() if len(evident) == 1 else ""
     for name, cells in numeric.items():
         doubtful = np.flatnonzero(cells.ambiguous())
-        of_people = is_count(name) or PEOPLE_WORDS.intersection(words(name))
+        of_people = is_count(name) or is_population(name)
         if len(doubtful) and (
             not sign or (of_people and sign in draft.body[name].iloc[doubtful[0]])
         ):
@@ -152,12 +158,14 @@ def _dates(text: pd.Series, name: str, order: str) -> pd.Series:
     if not text[text != ""].head(PROBE).str.contains(DATE.replace("(", "(?:")).any():
         return text
 
+    born = bool({"birth", "born", "dob"}.intersection(words(name)))
+
     def rewritten(distinct: pd.Series) -> pd.Series:
         parts = distinct.str.extract(DATE + "(.*)")
         day, month = (0, 1) if order == "day_first" else (1, 0)
         year = (
             parts[2]
-            .str.replace(r"^(69|[7-9]\d)$", r"19\1", regex=True)
+            .str.replace(r"^([3-9]\d)$" if born else r"^(69|[7-9]\d)$", r"19\1", regex=True)
             .str.replace(r"^(\d\d)$", r"20\1", regex=True)
         )
         iso = year + "-" + parts[month].str.zfill(2) + "-" + parts[day].str.zfill(2)

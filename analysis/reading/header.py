@@ -11,7 +11,7 @@ from analysis.reading.draft import LEVELS, distinct_headings
 
 YEAR = r"(19|20)\d\d"
 MOST_ROWS, BELOW = 3, 30
-NOTE_MARK = r"\(\[[^\[\]]*\]\)| ?\[(?i:note) ?\d+\]| ?\[YR\d{4}\]|[†‡§]+"
+NOTE_MARK = r"\(\[[^\[\]]*\]\)| ?\[(?i:note) ?\d+\]| ?\[YR\d{4}\]|[†‡§]+|^\{.ImportId.*"
 
 
 def find_header(cells: pd.DataFrame, first: int | None, depth: int | None) -> pd.Index:
@@ -66,9 +66,12 @@ def _continues(cells: pd.DataFrame, at: int) -> bool:
     """Whether the row `at` has words or years over the numbers, to complete the first row."""
     if len(cells) <= at + 1:
         return False
+    if cells.iloc[at:MOST_ROWS, 0].str.startswith('{"ImportId"').any():  # Qualtrics's third row
+        return True
     top, row = cells.iloc[0], cells.iloc[at]
     repeats = top[top != ""].duplicated().any()
-    if not (repeats or ((top == "") != (row == "")).any()):
+    gaps = ((top == "") != (row == "")).any()
+    if not (repeats or gaps) and is_number(row).any():
         return False
     number, year = cellwise(cells, is_number), _is_year(cells)
     rest = slice(at + 1, None)
@@ -77,6 +80,10 @@ def _continues(cells: pd.DataFrame, at: int) -> bool:
     heads = (~number.iloc[at] | year.iloc[at]) & ~is_mark(row) & ~cells.iloc[rest].eq(row).any()
     completes = repeats or (row[~numeric] == "").all() or (top[numeric] == "").any()
     completes |= bool((top == "").any() and not year.iloc[at][numeric].any())
+    # Names over their labels: different words over the numbers, or words over digits.
+    digits = cellwise(cells, lambda text: text.str.contains(r"\d"))
+    worded = heads & ~digits.iloc[at] & digits.iloc[rest].all()
+    completes |= row[numeric & ~year.iloc[at]].nunique() > 1 or row[worded].nunique() > 1
     return bool(completes and heads[numeric].any() and (heads | (row == ""))[numeric].all())
 
 

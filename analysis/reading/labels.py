@@ -132,3 +132,43 @@ def _name_counties(draft: Draft) -> None:
             draft.notices.append(
                 "Added 'County, State', as counties of two states can share a name."
             )
+
+
+def join_fips(draft: Draft) -> None:
+    """The Census Bureau numbers a county within its state, in two columns."""
+    parts = {
+        re.sub(r"(?i)[ _]?(fips|fp)?[ _]?(code|num)?$", "", name).lower(): name
+        for name in draft.texts[:LABEL_COLUMNS]
+    }
+    if "state" in parts and "county" in parts and "" not in parts:
+        state, county = draft.body[parts["state"]], draft.body[parts["county"]]
+        if (
+            state.str.fullmatch(r"\d\d?").all()
+            and county.str.fullmatch(r"\d{1,3}").all()
+            and county.str.contains(r"[13579]$").mean() > 0.6
+        ):
+            fips = state.str.zfill(2) + county.str.zfill(3)
+            draft.put(parts["state"], {"FIPS": fips, parts["state"]: state})
+            draft.notices.append(f"Joined '{parts['state']}' and '{parts['county']}' into 'FIPS'.")
+
+
+def fill_down(draft: Draft, chosen: tuple[str, ...]) -> None:
+    """A label that is written once for its block of rows, as merged cells are saved.
+
+    Unless chosen, that is a first column whose every label stands beside the same one of the next.
+    """
+    body, names = draft.body, [name for name in chosen if name in draft.texts]
+    for name, following in reversed(list(zip(body.columns[:3], body.columns[1:4], strict=False))):
+        if name in draft.texts and name not in names and body[name].iloc[0]:
+            starts = body[name] != ""
+            beside = body[following][starts & (body[following] != "")]
+            if (
+                2 <= len(beside) <= len(body) / 2
+                and beside.nunique() == 1 < body[following].nunique()
+                and (body[following] == beside.iloc[0]).sum() == len(beside)
+            ):
+                names.append(name)
+    for name in names:
+        body[name] = body[name].mask(body[name] == "").ffill().fillna("")
+    if names:
+        draft.notices.append(f"Filled the blanks in {listed(names)} with the label above them.")

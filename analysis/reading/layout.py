@@ -11,6 +11,9 @@ from analysis.reading.header import find_header, first_record, headings
 from analysis.reading.text import SAMPLE_ROWS, Grid
 
 RULE = r"[-–—_=]*|\[.*\]"  # a line under the header, or the units of its columns
+NOTE_START = (
+    r"(?i)[#*†©]|(sources?|notes?|exported|generated|prepared|created|fonte|quelle|stand)\b"
+)
 NO_ROWS = f"The file has no rows under a header. {FORMATS}"
 
 
@@ -39,16 +42,16 @@ def find_table(grid: Grid, header_row: int | None, header_rows: int | None) -> D
         raise InputError(NO_ROWS)
 
     headed = (header != "").any()
+    if len(header):
+        _keep_one_table(draft, header.iloc[-1], counts, chosen=header_row is not None)
     footer = _footer(draft.body, counts, int(headed.sum() or counts[first]))
     draft.notes = " ".join(filter(None, cells.loc[titles.index.union(footer)].to_numpy().ravel()))
     draft.leave_out(footer, "footnote row")
     if len(header):
-        last = header.iloc[-1]
-        repeats = draft.body[draft.body.iloc[:, -1] == last.iloc[-1]].eq(last).all(axis=1)
-        draft.leave_out(repeats.index[repeats], "repeated header")
+        draft.leave_out(_repeats(draft.body, header.iloc[-1]), "repeated header")
         under = draft.body.head(1)
         rule = cellwise(under, lambda text: text.str.fullmatch(RULE)).all(axis=1)
-        draft.leave_out(under.index[rule & (under.shape[1] > 1)], "row of dashes or units")
+        draft.leave_out(under.index[rule & (under.shape[1] > 1)], "ruled or units row")
     if draft.body.empty:
         raise InputError(NO_ROWS)
 
@@ -60,6 +63,26 @@ def find_table(grid: Grid, header_row: int | None, header_rows: int | None) -> D
     return draft
 
 
+def _repeats(body: pd.DataFrame, header: pd.Series) -> pd.Index:
+    same = body[body.iloc[:, -1] == header.iloc[-1]].eq(header).all(axis=1)
+    return same.index[same]
+
+
+def _keep_one_table(draft: Draft, header: pd.Series, counts: pd.Series, chosen: bool) -> None:
+    """A header that returns under titles of its own begins another table, of the other sex say."""
+    repeats, width = _repeats(draft.body, header), int((header != "").sum())
+    before = counts.iloc[counts.index.get_indexer(repeats) - 1].to_numpy()
+    if width < 3 or not len(others := repeats[before <= min(2, width - 2)]):
+        return
+    if not chosen:
+        raise InputError(
+            f"There are tables one under another, headed in rows {listed([header.name, *others])}. "
+            "Choose the header row of one.",
+            "header_row",
+        )
+    draft.leave_out(draft.body.loc[others[0] :].index, "other tables' row")
+
+
 def _footer(body: pd.DataFrame, counts: pd.Series, width: int) -> pd.Index:
     """Trailing rows of one cell, or of a few words in a table of numbers."""
     if width < 2:
@@ -68,10 +91,28 @@ def _footer(body: pd.DataFrame, counts: pd.Series, width: int) -> pd.Index:
     numeric = cellwise(tail, is_number).any(axis=1)
     short = counts.loc[tail.index] < width - 1
     note = (counts.loc[tail.index] == 1) | (short & ~numeric & numeric.any())
-    note |= short & tail.iloc[:, 0].str.match(r"(?i)#|(source|notes?|exported|generated)\b")
+    note |= short & tail.iloc[:, 0].str.match(NOTE_START)
     if note.iloc[-1:].any():
-        note &= ~_like_the_rest(tail, note)
+        note &= ~_like_the_rest(tail, note) & ~_unfinished(tail, note)
     return tail.index[_trailing(note)]
+
+
+def _unfinished(rows: pd.DataFrame, doubted: pd.Series) -> pd.Series:
+    """Sparse records: right under the table, in short cells, and beginning like no note.
+
+    A lone cell must be a name among names.
+    """
+    trailing = _trailing(doubted)
+    cells, first = rows[trailing], rows.iloc[:, 0]
+    joined = pd.Series(rows.index, rows.index).diff().eq(1)[trailing]
+    brief = cellwise(
+        cells, lambda text: text.str.count(" ").le(3) & ~text.str.contains(r"[:.]$|: ")
+    )
+    names, lone = first[~trailing], cells.iloc[:, 0]
+    named = lone.str.match(r"\pL") & (lone.str.len() <= names.str.len().max() + 6)
+    kind = ((cells != "").sum(axis=1) > 1) | (named & (names.str.match(r"\pL").mean() > 0.9))
+    fits = joined & brief.all(axis=1) & kind & ~lone.str.match(NOTE_START)
+    return fits.cummin().reindex(rows.index, fill_value=False)
 
 
 def _trailing(flags: pd.Series) -> np.ndarray:

@@ -13,7 +13,18 @@ from analysis.reading.upload import Upload
 from analysis.results import Caution
 
 COUNT_WORDS = {"cases", "case", "deaths", "count", "counts", "number", "numbers", "events", "n"}
-PEOPLE_WORDS = {"population", "pop", "pyears", "person", "denominator", "residents", "inhabitants"}
+COUNT_WORDS |= {"anzahl", "fälle", "casos", "óbitos", "cas", "observed"}
+PEOPLE = (
+    "pop",
+    "pyears",
+    "person",
+    "denominator",
+    "resident",
+    "inhabitant",
+    "einwohner",
+    "bevölk",
+    "poblaci",
+)
 THRESHOLD = re.compile(r"(?i)suppress[^.]{0,200}?(?:(?:fewer|less) than|under|below) (\d{1,3})\b")
 TREATMENT = {
     "suppressed": "read as missing, never as zero",
@@ -27,7 +38,15 @@ TREATMENT = {
 
 def is_count(name: str) -> bool:
     said = {*words(name)}
-    return bool(said & COUNT_WORDS) and not said & {"rate", "per", "percent", "pct", "code", "id"}
+    return (
+        bool(said & COUNT_WORDS)
+        and not said & {"rate", "per", "percent", "pct", "code", "id"}
+        and "%" not in name
+    )
+
+
+def is_population(name: str) -> bool:
+    return not is_count(name) and any(word.startswith(PEOPLE) for word in words(name))
 
 
 def with_footnotes(upload: Upload, notes: str) -> Upload:
@@ -56,6 +75,10 @@ def with_zeros(upload: Upload, draft: Draft, across: list[str], blanks: str | No
     if blanks == "missing" or absent.empty:
         return upload
     if blanks is None:
+        if re.search(
+            r"(?i)\b(blanks?|empty|dash(es)?)\b", draft.notes
+        ):  # they have their own meaning
+            return upload
         values = data[across].select_dtypes("number").to_numpy(float)
         values = values[~np.isnan(values)]
         if (
@@ -118,3 +141,26 @@ def averaged(name: str) -> list[str]:
     return (
         [Caution(text)] if said & {"average", "mean", "avg"} and said & {"annual", "yearly"} else []
     )
+
+
+def provisional(source: object) -> list[str]:
+    """For an analysis of `source`: a fall at the end may be no more than late reports."""
+    if not isinstance(source, Upload) or not (source.status["status"] == "provisional").any():
+        return []
+    text = (
+        "The table marks some figures as provisional or partial. They are used as they stand, so "
+        "the latest periods may look too low."
+    )
+    return [Caution(text)]
+
+
+def cumulative(upload: Upload, across: list[str]) -> list[str]:
+    """Columns of days or weeks that never fall are running totals."""
+    if len(across) < 10 or all(len(name) <= 5 for name in across):
+        return []
+    steps = np.diff(upload.data[across].select_dtypes("number").to_numpy(float))
+    text = (
+        "The counts hardly ever fall from one column to the next. If they are running totals, do "
+        "not add them up or analyse them as new cases."
+    )
+    return [Caution(text)] if (steps > 0).sum() >= max(9, 20 * (steps < 0).sum()) else []

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import counted
-from analysis.reading.cells import as_text, words
+from analysis.reading.cells import as_text
 from analysis.reading.columns import DATE
-from analysis.reading.meanings import PEOPLE_WORDS, is_count
+from analysis.reading.meanings import is_count, is_population
 from analysis.reading.upload import Upload
 from analysis.shaping.wide import period_headings
 
@@ -18,7 +18,11 @@ def reconciliation(upload: Upload, cases: str | None) -> list[tuple[str, str]]:
     """Figures with their labels. Without a column of `cases`, those of periods are added."""
     data, status = upload.data, upload.status
     figures = [(f"{len(data):,}", "rows" if upload.rows is not None else "rows after adding up")]
-    reasons = ", ".join(counted(rows, reason) for reason, rows in upload.left_out.items())
+    several = len(upload.left_out) > 1
+    reasons = ", ".join(
+        counted(rows, reason) if several else reason + "s" * (rows > 1)
+        for reason, rows in upload.left_out.items()
+    )
     figures.append(
         (f"{sum(upload.left_out.values()):,}", "left out" + f": {reasons}" * bool(reasons))
     )
@@ -55,7 +59,7 @@ def by_column(upload: Upload, columns: int) -> pd.DataFrame:
     hidden = upload.status["column"][upload.status["status"].isin(GAPS)].value_counts()
     found = {}
     for name, values in data.items():
-        adds = name in across or is_count(name) or PEOPLE_WORDS.intersection(words(name))
+        adds = name in across or is_count(name) or is_population(name)
         gaps = {"suppressed": hidden.get(name, 0)}
         gaps["missing"] = values.isna().sum() - gaps["suppressed"]
         found[name] = [

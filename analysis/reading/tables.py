@@ -16,7 +16,7 @@ from analysis.reading.files import (
     Files,
     suffix_of,
 )
-from analysis.reading.labels import mend_labels
+from analysis.reading.labels import fill_down, join_fips, mend_labels
 from analysis.reading.layout import NO_ROWS, find_table
 from analysis.reading.seerstat import read_seerstat
 from analysis.reading.text import Grid, decode, read_text
@@ -67,6 +67,8 @@ def read_unshaped(path: Path, reading: Reading) -> Upload:
         draft.codes = {renamed[each]: codes for each, codes in draft.codes.items()}
     columns.apply_choices(draft, reading)
     across = period_headings(draft.body.columns)
+    fill_down(draft, reading.fill_down)
+    join_fips(draft)
     if not reading.totals:
         leave_out_totals(draft)
         leave_out_total_columns(draft, across)
@@ -93,7 +95,10 @@ def read_unshaped(path: Path, reading: Reading) -> Upload:
     upload = meanings.with_zeros(upload, draft, across, reading.blanks)
     upload = meanings.with_footnotes(upload, draft.notes)
     return upload.noting(
-        *meanings.describe(upload), *account_hidden(upload), *account_nested(upload)
+        *meanings.describe(upload),
+        *meanings.cumulative(upload, across),
+        *account_hidden(upload),
+        *account_nested(upload),
     )
 
 

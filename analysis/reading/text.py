@@ -49,9 +49,13 @@ def decode(content: bytes, encoding: str | None = None) -> tuple[str, str]:
 def read_text(content: bytes, separator: str | None, encoding: str | None) -> Grid:
     text, found = decode(content, encoding)
     head = text[:2_000_000]
+    if not found and b"\0" not in content:
+        raise InputError(
+            "The letters are in another encoding. Choose it, such as MS-DOS or Macintosh.",
+            "encoding",
+        )
     if not head.strip() or "\0" in text or head.lstrip().startswith(("{", "[{", "%PDF")):
-        choose = " If it is one, choose its encoding." * (not text)
-        raise InputError(f"This file is not a table of text. {FORMATS}{choose}")
+        raise InputError(f"This file is not a table of text. {FORMATS}")
     if head.lstrip().lower().startswith(("<!", "<?", "<html", "<table", "<meta", "<div")):
         raise InputError(
             "This file is a web page, not a table. Open it in a spreadsheet and save it as CSV, "

@@ -2,48 +2,116 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from analysis.errors import listed
-from analysis.reading.cells import cellwise, is_number, words
+from analysis.reading.cells import as_text, cellwise, is_mark, is_number, parse, words
 from analysis.reading.draft import Draft
 
 TOTAL = (
     r"(?i)(grand |sub-?)?(totals?|totale|totaal|totalt|sum|summe|gesamt|insgesamt|zusammen"
     r"|yhteensä|ogółem)( \(.*\))?:?"
 )
-PROBE, LONG = 200, 10_000
+# The Office for National Statistics' codes of areas, and of those that they consist of.
+GSS_PARTS = {
+    r"[EWSN]92|K0\d": r"E0[6-9]|E1[02]|W06|S12|N09",
+    "E12": r"E0[6-9]|E10",
+    "E10": "E07",
+    "E11": "E08",
+    "E13": "E09",
+}
+PROBE, LONG, FEW_LEVELS, MOST_COLUMNS, MOST_AREAS = 200, 10_000, 12, 30, 100_000
 
 
 def leave_out_totals(draft: Draft) -> None:
-    for noun, find in (("total row", _labelled), ("national or regional row", _wider_areas)):
-        if len(rows := find(draft.body[draft.texts])):
+    for noun, find in (("total row", _totals), ("national or regional row", _wider_areas)):
+        if len(rows := find(draft)):
             draft.leave_out(rows, noun)
             draft.reading["totals"] = None
 
 
-def _labelled(body: pd.DataFrame) -> pd.Index:
+def _totals(draft: Draft) -> pd.Index:
     """Rows labelled as totals, unless the whole column is: then they are the records."""
-    if len(body) > LONG:  # where it pays to pass over the columns without a letter
-        body = body.loc[:, body.max() >= "A"]
-    labelled = cellwise(body, lambda text: text.str.fullmatch(TOTAL))
-    totals = labelled.loc[:, ~labelled.all()].any(axis=1)
-    return body.index[totals & ~totals.all()]
+    text = draft.body[draft.texts]
+    # In a long table it pays to pass over the columns without a letter.
+    worded = text.loc[:, text.max() >= "A"] if len(text) > LONG else text
+    labelled = cellwise(worded, lambda cells: cells.str.fullmatch(TOTAL))
+    totals = pd.Series(False, text.index)
+    for name in labelled.columns[labelled.any() & ~labelled.all()]:
+        if not _is_category(draft, name, labelled[name].to_numpy()):
+            totals |= labelled[name]
+    if not totals.any():
+        return _unlabelled(draft)
+    return text.index[totals & ~totals.all()]
 
 
-def _wider_areas(body: pd.DataFrame) -> pd.Index:
-    """States and the nation among FIPS codes of counties, and areas that others have as parent."""
+def _amounts(draft: Draft) -> np.ndarray:
+    """The first columns of whole numbers, a row for each."""
+    first, found = draft.body.iloc[:, :MOST_COLUMNS], []
+    for _, values in first.items():
+        if values.dtype.kind in "iuf":
+            found.append(values.to_numpy(float))
+        elif values.dtype == "str" and is_number(values.head(PROBE)).any():
+            found.append(parse([values])[0].whole())
+    return np.array(found).reshape(-1, len(first))
+
+
+def _is_category(draft: Draft, name: str, rows: np.ndarray) -> bool:
+    """Whether 'Total' is one of a few answers, such as a kind of surgery, or a total that the
+    other rows do not make up. A last row, or one that lacks others' labels, is neither."""
+    text = draft.body[draft.texts[:MOST_COLUMNS]]
+    others = text[name][~rows] if name in text else draft.body[name][~rows]
+    if not 0 < others[others != ""].nunique() <= FEW_LEVELS or not rows[1:-1].any():
+        return False
+    blank, record = text == "", text.iloc[rows.argmin()]
+    labels = ~blank[~rows].any() & ~is_mark(record) & ~is_number(record)
+    if (labels & blank[rows].all()).any():
+        return False
+    amounts = _amounts(draft)
+    amounts = amounts[
+        np.nanmax(amounts[:, rows], axis=1, initial=0)
+        > np.nanmax(amounts[:, ~rows], axis=1, initial=0)
+    ]
+    wholes, parts = np.nansum(amounts[:, rows], axis=1), amounts[:, ~rows].sum(axis=1)
+    # Subtotals and a grand total count the parts twice.
+    return not any(np.isclose(wholes, times * parts, rtol=1e-4).any() for times in (1, 2, 3))
+
+
+def _unlabelled(draft: Draft) -> pd.Index:
+    """A first or last row, named like a place or not at all, that is the sum of the rest."""
+    body = draft.body
+    if not 4 <= len(body) <= MOST_AREAS:
+        return body.index[:0]
+    amounts = _amounts(draft)
+    for at in (0, -1):
+        label = as_text(body.iloc[[at], 0])
+        rest = np.delete(amounts, at, axis=1)
+        sums = (amounts[:, at] == rest.sum(axis=1)) & ((rest > 0).sum(axis=1) >= 3)
+        if amounts[sums, at].prod() >= 1000 and not label.str.contains(r"\d").any():
+            return body.index[[at]]
+    return body.index[:0]
+
+
+def _wider_areas(draft: Draft) -> pd.Index:
+    """Nations, states and regions among their parts, known by their codes or as parents."""
+    body = draft.body[draft.texts[:MOST_COLUMNS]]
     wider = pd.Series(False, body.index)
     headings = {name: words(name) for name in body}
     parents = [name for name in body if "parent" in headings[name] and "code" in headings[name]]
     for name, said in headings.items():
-        if {"fips", "geoid"}.intersection(said) and is_number(body[name].head(PROBE)).any():
-            whole = body[name].str.fullmatch(r"0+|\d\d?000")
-            if 2 * (body[name].str.fullmatch(r"\d{4,5}") & ~whole).sum() > len(body):
+        codes = body[name]
+        if {"fips", "geoid"}.intersection(said) and is_number(codes.head(PROBE)).any():
+            whole = codes.str.fullmatch(r"0+|\d\d?000")
+            if 2 * (codes.str.fullmatch(r"\d{4,5}") & ~whole).sum() > len(body):
                 wider |= whole
         elif parents and {"area", "code"} <= {*said} and name not in parents:
-            above = body[parents[0]][body[parents[0]] != body[name]]
-            wider |= body[name].isin(above) & (body[name] != "")
+            above = body[parents[0]][body[parents[0]] != codes]
+            wider |= codes.isin(above) & (codes != "")
+        elif not parents and codes.head(PROBE).str.fullmatch(r"[EWSNK]\d{8}").any():
+            for whole, parts in GSS_PARTS.items():
+                if codes.str.match(parts).any():
+                    wider |= codes.str.match(whole)
     return body.index[wider & ~wider.all()]
 
 

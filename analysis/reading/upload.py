@@ -40,7 +40,8 @@ class Upload:
     `data`, with `lower` and `upper` bounds for suppressed counts. `left_out` counts the file's
     other rows by reason. `reading` holds the choices that apply to such a file, as they were
     worked out, and `questions` those that the file cannot settle. If the file leaves out its
-    suppressed rows, `hidden` is the most that each could hold.
+    suppressed rows, `hidden` is the most that each could hold. `kept` holds the conditions
+    that rows were chosen by, under their column and sign.
     """
 
     data: pd.DataFrame
@@ -51,6 +52,7 @@ class Upload:
     reading: dict[str, object] = field(default_factory=dict)
     questions: dict[str, str] = field(default_factory=dict)
     hidden: float | None = None
+    kept: dict[tuple[str, str], list[str]] = field(default_factory=dict)
 
     def noting(self, *notices: str) -> Self:
         return replace(self, notices=[*self.notices, *notices])

@@ -9,6 +9,19 @@ from analysis.series.periods import UNKNOWN_WEEK, Periods, read_periods, week_sy
 from analysis.table import UNKNOWN, Table, as_text
 
 PERIOD_WORDS = {"yr", "period", "time", "date", "jahr", "año", "ano", "année", "anno", "jaar"}
+DATE_WORDS = {
+    "date",
+    "datum",
+    "fecha",
+    "onset",
+    "diagnosed",
+    "day",
+    "week",
+    "month",
+    "quarter",
+    "period",
+}
+NOT_OF_CASES = {"birth", "born", "person", "dob"}
 YEARS = r"(19|20)\d\d( ?[-–/] ?\d{2,4})?"
 TIME_OF_DAY = r"[T :]\s*\d\d?:\d\d.*$"
 PARTS = {"W": {"week", "wk", "kw", "epiweek"}, "Q": {"quarter"}, "": {"month", "monat", "mes"}}
@@ -19,11 +32,31 @@ def period_column(data: pd.DataFrame) -> str | None:
     for name in data.columns[:100]:
         heading = set(words(name))
         dated = heading & PERIOD_WORDS or "year" in name.casefold()
-        if dated and not heading & {"birth", "born", "person"}:
+        if dated and not heading & NOT_OF_CASES:
             labels = as_text(data[name].drop_duplicates().head(500))
-            if labels[labels != ""].str.fullmatch(YEARS).all() and (labels != "").any():
+            labels = labels[~labels.str.lower().isin(UNKNOWN)]
+            if labels.str.fullmatch(YEARS).all() and len(labels):
                 return str(name)
     return None
+
+
+def dated_column(data: pd.DataFrame) -> str | None:
+    """The column of years, or else the first that is headed like a date of the cases."""
+    headed = (name for name in data.columns[:100] if DATE_WORDS.intersection(words(name)))
+    dated = (name for name in headed if not NOT_OF_CASES.intersection(words(name)))
+    return period_column(data) or next((n for n in dated if data[n].dtype.kind not in "if"), None)
+
+
+def years_by_row(table: Table) -> np.ndarray | None:
+    """The year in which each row's date or period begins, whichever of day and month is first."""
+    if not (column := dated_column(table.data)):
+        return None
+    position, distinct = pd.factorize(table.data[column], use_na_sentinel=False)
+    text = as_text(pd.Series(distinct))
+    years = text.str.extract(r"((?:19|20)\d\d)")[0].astype(float)
+    short = text.str.extract(r"^\d\d?[./-]\w{1,3}[./-](\d\d)\b")[0].astype(float)
+    years = years.fillna(short + np.where(short > 68, 1900, 2000))
+    return years.to_numpy()[position] if years.notna().mean() > 0.4 else None
 
 
 def read_dates(table: Table, column: str, role: str, weeks: str | None = None) -> Periods:

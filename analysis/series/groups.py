@@ -15,6 +15,7 @@ Ages = tuple[float, float]
 """The first and last whole year of age; the last is infinite for an open group."""
 
 AGE_HEADINGS = {"age", "ages", "agegroup", "agegrp", "agecat", "alter", "altersgruppe", "edad"}
+SEX_WORDS = {"sex", "gender", "geschlecht", "sexo", "sexe"}
 FILLER = re.compile(
     r"(?<![a-z])(aged?|ages|group|years?|yrs?|old|of|jahre?|ans|a[nñ]os|anni|år|jaar|y|a|x)(?![a-z])"
 )
@@ -53,7 +54,8 @@ def ages(label: str) -> Ages | None:
 def canonical(label: str) -> str:
     """As `key`, with one spelling for a range of ages: '00-04 years' is '0-4'."""
     span = ages(label)
-    return age_range(span) if span and span[0] < span[1] else key(label)
+    unsure = re.match(r"(?i)>[^=]|over", label)  # '>64' and '>65' can both mean 65+
+    return age_range(span) if span and span[0] < span[1] and not unsure else key(label)
 
 
 def are_ages(labels: Sequence[str], heading: str) -> bool:

@@ -12,11 +12,13 @@ from analysis.errors import InputError, counted, listed, shortened
 from analysis.place.guess import NUMERIC_ROLES
 from analysis.place.totals import MARGIN
 from analysis.reading.cells import words
+from analysis.reading.meanings import provisional
 from analysis.results import Caution
 from analysis.series import groups
 from analysis.series.axis import Axis
 from analysis.series.cells import Cells
 from analysis.series.settings import PanelSettings
+from analysis.shaping.people import of_same_people
 from analysis.table import Table
 
 PER = 100_000
@@ -106,7 +108,7 @@ class Panel:
             values if are_counts else None,
             population,
             unit or ("Count" if are_counts else "Value"),
-            notices + groups.doubts(names, heading),
+            notices + groups.doubts(names, heading) + provisional(tables.get("data")),
         )
 
 
@@ -134,8 +136,9 @@ def _read(
 
     cells = Cells.of(table, settings, roles, single)
     everything = settings.model_copy(update={"exclude": (), "absent": None})
+    same = of_same_people(table, Table.of(apart, "population"), cells.notices)
     try:
-        other = Cells.of(Table.of(apart, "population"), everything, people, single)
+        other = Cells.of(same, everything, people, single)
     except InputError as error:
         note = " The population table must be laid out like the first, with the same headings."
         raise InputError(error.message + note, error.control) from error

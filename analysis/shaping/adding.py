@@ -7,36 +7,25 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import InputError, counted, listed
-from analysis.reading.cells import KINDS, whole_if_possible, words
+from analysis.reading.cells import whole_if_possible
 from analysis.reading.draft import distinct_headings
-from analysis.reading.labels import PLACES
-from analysis.reading.meanings import PEOPLE_WORDS, is_count
+from analysis.reading.meanings import is_count
 from analysis.reading.upload import Upload, status_of
 from analysis.results import Caution
-from analysis.series.groups import AGE_HEADINGS, key
-from analysis.shaping.keys import UNKNOWN_LABEL, age_groups_of, periods_of
+from analysis.series.dates import period_column
+from analysis.series.groups import key
+from analysis.shaping.keys import UNKNOWN_LABEL, age_groups_of, periods_of, years_covered
 from analysis.shaping.nesting import nested
-from analysis.shaping.settings import ROWS, Shaping
+from analysis.shaping.settings import Shaping
+from analysis.shaping.sums import account_gaps, people_once, sum_of, summed
 from analysis.table import Table, as_text
 
-RATES = {"rate", "rates", "asr", "percent", "pct", "ratio", "share", "median", "lower", "upper"}
-KINDS_OF_PEOPLE = {
-    "sex",
-    "gender",
-    "race",
-    "ethnicity",
-    "origin",
-    "fips",
-    "geoid",
-    "year",
-    "period",
-}
 MOST_FILLED, MOST_COLUMNS = 5_000_000, 30
 
 
 def added_up(upload: Upload, shaping: Shaping) -> Upload:
     table, notices = Table.of(upload, "data"), list[str]()
-    names = _summed(table, shaping)
+    names = summed(table, shaping)
     keys = [_levels(table, name, notices) for name in dict.fromkeys(shaping.by)]
     used = {*(each.name for each in keys), *table.find(shaping.age), *table.find(shaping.date)}
     if len(used | {*names}) < len(keys) + bool(shaping.age) + bool(shaping.date) + len(names):
@@ -55,8 +44,12 @@ def added_up(upload: Upload, shaping: Shaping) -> Upload:
         _refuse_nested(table, names[0], group, skipped, shaping, notices)
         sums = {}
         for name in names:
-            once = _counted_once(table, name, group, notices)
-            sums[name], marks[name] = _sum(upload, table.amounts(name, "add"), name, group, once)
+            values, known = (
+                people_once(table, name, group, periods is not None, notices),
+                bool(shaping.gaps),
+            )
+            sums[name], marks[name] = sum_of(upload, values, name, group, known)
+            notices += account_gaps(name, values, group, known)
     source, place = first, np.arange(len(first))
     if periods is not None:
         source, place, periods = _calendar(cell, first, periods, not names, notices)
@@ -68,51 +61,20 @@ def added_up(upload: Upload, shaping: Shaping) -> Upload:
     columns = [(each.name, _plain(each.take(source))) for each in labels]
     if periods is not None:
         columns.append((periods.name, _plain(periods)))
+    elif not period_column(
+        table.data[[*(each.name for each in keys[: len(shaping.by)]), *carried]]
+    ):
+        columns += years_covered(table, len(source), notices)
     for name, values in sums.items():
         filled = np.zeros(len(source))
         filled[place] = values
         columns.append((name, whole_if_possible(filled)))
-    data = pd.DataFrame(
-        dict(
-            zip(
-                distinct_headings(name for name, _ in columns),
-                (values for _, values in columns),
-                strict=True,
-            )
-        )
-    )
+    headings = distinct_headings(name for name, _ in columns)
+    data = pd.DataFrame(dict(zip(headings, (values for _, values in columns), strict=True)))
     status = status_of({name: mark | {"row": place[mark["row"]]} for name, mark in marks.items()})
     return replace(upload, data=data, status=status, rows=None).noting(
-        _account(len(table.data), data, len(sums)), *notices, *_account_gaps(status)
+        _account(len(table.data), data, len(sums)), *notices
     )
-
-
-def _summed(table: Table, shaping: Shaping) -> list[str]:
-    """The columns to add; none if the rows are to be counted."""
-    if ROWS in shaping.add and len(shaping.add) > 1:
-        raise InputError("Count the rows or add columns, but not both.", "add")
-    numbers = table.data.select_dtypes("number")
-    counts = [
-        name
-        for name in numbers
-        if is_count(name) or PEOPLE_WORDS.intersection(words(name)) or name == "Value"
-    ]
-    if counts and not shaping.add:
-        raise InputError(
-            f"The table has {listed(counts, 3)}. Choose the columns to add, or say that each row "
-            "is one case.",
-            "add",
-        )
-    names = [
-        str(table.column(name, "add").name) for name in dict.fromkeys(shaping.add) if name != ROWS
-    ]
-    if rates := [name for name in names if RATES.intersection(words(name))]:
-        raise InputError(
-            f"'{rates[0]}' is a rate or the like, which cannot be added up. Add the counts and "
-            "the populations.",
-            "add",
-        )
-    return names
 
 
 def _levels(table: Table, column: str, notices: list[str]) -> pd.Series:
@@ -178,52 +140,6 @@ def _refuse_nested(
         notices.append(Caution(f"{found}. They were added up all the same, as chosen."))
 
 
-def _counted_once(table: Table, name: str, group: np.ndarray, notices: list[str]) -> np.ndarray:
-    """Which rows count. Those of one place, time and kind of people repeat a population, for
-    each cancer site say, if they all have the same."""
-    if not PEOPLE_WORDS.intersection(words(name)):
-        return np.ones(len(group), bool)
-    telling = PLACES | AGE_HEADINGS | KINDS_OF_PEOPLE | {"date", "month", "week", "tract", "zip"}
-    kinds = table.data[
-        [each for each in table.data if each != name and telling.intersection(words(each))]
-    ]
-    people = table.data[name].groupby(
-        [group, *(values for _, values in kinds.items())], dropna=False
-    )
-    if people.size().max() == 1 or people.nunique().max() > 1:
-        return np.ones(len(group), bool)
-    notices.append(f"'{name}' is repeated in rows of the same people, and counts once.")
-    known = table.data[name].notna()
-    rank = known.groupby(people.ngroup()).rank("first", ascending=False)
-    return (rank == 1).to_numpy()
-
-
-def _sum(
-    upload: Upload, values: np.ndarray, name: str, group: np.ndarray, once: np.ndarray
-) -> tuple[np.ndarray, dict[str, Any]]:
-    """A sum with a missing part is missing. With only suppressed parts, it has bounds."""
-    size, own = group.max() + 1, upload.status[upload.status["column"] == name]
-    own = own[once[own["row"]]]
-    rows, kind = own["row"].to_numpy(), own["status"].cat.codes.to_numpy()
-    values = np.where(once, values, 0)
-    gap = np.isnan(values)
-    # Gaps outrank flags; among either, the first of `KINDS` is the most telling.
-    rank = np.where(gap, KINDS.index("absent"), 2 * len(KINDS))
-    rank[rows] = kind + len(KINDS) * ~gap[rows]
-    status = pd.Series(rank).groupby(group).min().to_numpy()
-    lower, upper = np.nan_to_num(values), values.copy()
-    hidden = gap[rows]
-    lower[rows[hidden]], upper[rows[hidden]] = own["lower"].fillna(0)[hidden], own["upper"][hidden]
-    marked = np.flatnonzero(status < 2 * len(KINDS))
-    bounded = status[marked] == KINDS.index("suppressed")
-    return np.bincount(group, values, size), {
-        "row": marked,
-        "status": status[marked] % len(KINDS),
-        "lower": np.where(bounded, np.bincount(group, lower, size)[marked], np.nan),
-        "upper": np.where(bounded, np.bincount(group, upper, size)[marked], np.nan),
-    }
-
-
 def _calendar(
     cell: np.ndarray, first: np.ndarray, periods: pd.Series, of_cases: bool, notices: list[str]
 ) -> tuple[np.ndarray, np.ndarray, pd.Series]:
@@ -259,17 +175,9 @@ def _plain(values: pd.Series) -> Any:
     return labels.array.take(values.cat.codes.to_numpy(), allow_fill=True)
 
 
-def _account(rows: int, data: pd.DataFrame, summed: int) -> str:
-    totals = [f"'{name}' {values.sum():,.10g}" for name, values in data.iloc[:, -summed:].items()]
-    return f"Added up {counted(rows, 'row')} into {len(data):,}. In all: {listed(totals)}."
-
-
-def _account_gaps(status: pd.DataFrame) -> list[str]:
-    gaps = status[status["status"].isin(["suppressed", "withheld", "absent"])]
-    return [
-        Caution(
-            f"{counted(len(cells), 'sum')} of '{name}' had a suppressed or missing part. Such a "
-            "sum is missing too, and not in the total."
-        )
-        for name, cells in gaps.groupby("column", sort=False)
+def _account(rows: int, data: pd.DataFrame, sums: int) -> str:
+    totals = [
+        f"'{name}' {values.sum():,.10g}" if values.count() else f"no '{name}' is known"
+        for name, values in data.iloc[:, -sums:].items()
     ]
+    return f"Added up {counted(rows, 'row')} into {len(data):,}. In all: {listed(totals)}."

@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field
 from analysis.errors import InputError, counted, listed, shortened
 from analysis.reading.cells import is_number
 from analysis.series.dates import read_dates
-from analysis.series.groups import key
+from analysis.series.groups import ages, are_ages, canonical
 from analysis.table import Table, as_text
 
 EQUALS = " = "
@@ -79,20 +79,22 @@ def matching(
 ) -> np.ndarray:
     """Rows with any of the values, with none of them, or within every bound."""
     if sign in SIDES:
-        sides = [_side(table, column, bound) for bound in values]
+        sides = [_side(table, column, bound, sign) for bound in values]
         kept = np.logical_and.reduce(np.isin(sides, SIDES[sign]))
         blank = int(np.isnan(sides[0]).sum())
     else:
         position, distinct = pd.factorize(table.column(column, "where"), use_na_sentinel=False)
         levels = as_text(pd.Series(distinct))
-        keys, blank = levels.map(key), 0
-        if unknown := [value for value in values if not keys.eq(key(value)).any()]:
+        keys, blank = levels.map(canonical), 0
+        if unknown := [value for value in values if not keys.eq(canonical(value)).any()]:
             raise InputError(
                 f"No row of the {table.name} has '{shortened(unknown[0])}' in '{column}'. "
-                f"There are {listed(levels)}.",
+                f"There are {listed(levels)}."
+                + " To have totals, keep them in the reading."
+                * ("total" in unknown[0].lower()),
                 "where",
             )
-        kept = keys.isin(map(key, values)).to_numpy()[position] == (sign == "=")
+        kept = keys.isin(map(canonical, values)).to_numpy()[position] == (sign == "=")
     condition = f"'{column}' {SIGNS[sign]} {listed(values)}"
     if not kept.any():
         raise InputError(f"No row is left where {condition}. Remove a condition.", "where")
@@ -101,7 +103,7 @@ def matching(
     return kept
 
 
-def _side(table: Table, column: str, bound: str) -> np.ndarray:
+def _side(table: Table, column: str, bound: str, sign: str) -> np.ndarray:
     """-1, 0 or 1 for a row below, at or above `bound`; NaN for a blank."""
     values = table.column(column, "where")
     if values.dtype.kind in "iuf" or is_number(as_text(values.dropna().drop_duplicates())).all():
@@ -110,6 +112,16 @@ def _side(table: Table, column: str, bound: str) -> np.ndarray:
                 f"'{column}' holds numbers, but '{shortened(bound)}' is none.", "where"
             )
         return np.sign(table.numbers(column, "where") - float(bound))
+    position, distinct = table.text(column, "where").factorize()
+    if bound.isdecimal() and are_ages(distinct.tolist(), column):
+        ends = np.sign(np.array([ages(each) or (np.nan,) * 2 for each in distinct]) - int(bound))
+        if (split := np.isin(ends, SIDES[sign]).sum(axis=1) == 1).any():
+            raise InputError(
+                f"'{column} {sign} {bound}' would split '{shortened(distinct[split][0])}'. "
+                "Follow the boundaries of the groups.",
+                "where",
+            )
+        return ends[position, 0]
     dates = read_dates(table, column, "where")
     side = np.full(len(values), np.nan)
     side[dates.known] = dates.clock.side(dates.ticks[dates.known], bound, "where")

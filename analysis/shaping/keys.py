@@ -10,7 +10,7 @@ from analysis.errors import InputError, counted, shortened
 from analysis.results import Caution
 from analysis.series import groups
 from analysis.series.axis import Clock
-from analysis.series.dates import read_dates
+from analysis.series.dates import read_dates, years_by_row
 from analysis.shaping.settings import PERIODS
 from analysis.table import UNKNOWN, Table, as_text
 
@@ -73,6 +73,16 @@ def periods_of(table: Table, column: str, period: str | None, notices: list[str]
     return pd.Series(kept, name=PERIODS[period])
 
 
+def years_covered(table: Table, rows: int, notices: list[str]) -> list[tuple[str, list[str]]]:
+    """A column for sums over all dates, so that a population can be matched to their years."""
+    years = years_by_row(table)
+    if years is None or np.isnan(years).all():
+        return []
+    span = "-".join(dict.fromkeys(f"{year:.0f}" for year in (np.nanmin(years), np.nanmax(years))))
+    notices.append(f"The sums are taken as of the whole of {span}.")
+    return [("Year", [span] * rows)]
+
+
 def _period_label(step: int, period: str) -> str:
     if period.endswith("week"):
         return Clock("week").label(7 * step - (3 if period == "iso_week" else 4))
@@ -99,6 +109,7 @@ def age_groups_of(
         for span in zip(starts.tolist(), [*(starts[1:] - 1).tolist(), math.inf], strict=True)
     ]
 
+    column = next(iter(table.find(column.removesuffix(" Code"))), column)  # WONDER codes '<1' as 1
     position, distinct = pd.factorize(table.column(column, "age"), use_na_sentinel=False)
     text = as_text(pd.Series(distinct)).str.replace(r"^(\d+)\.\d+$", r"\1", regex=True)
     low, high = np.array([groups.ages(each) or (np.nan, np.nan) for each in text], float).T

@@ -40,6 +40,11 @@ class Shaping(Settings, frozen=True):
     add: Labels = Field(
         (), title="Columns to add", description="Counts and populations. Blank counts the rows."
     )
+    gaps: Literal["known"] | None = choice(
+        "A sum with a suppressed part",
+        "It is missing too, unless you choose.",
+        known="Take its known parts",
+    )
     overlap: Literal["add"] | None = choice(
         "Nested categories",
         "Adding them counts cases twice, so it is refused unless you choose.",

@@ -1,5 +1,7 @@
 """`shape_table`: the steps of shaping, in order."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -9,6 +11,7 @@ from analysis.reading.upload import Upload, status_of
 from analysis.shaping import conditions
 from analysis.shaping.adding import added_up
 from analysis.shaping.hidden import with_hidden
+from analysis.shaping.nesting import account_nested
 from analysis.shaping.settings import Shaping
 from analysis.shaping.wide import lengthened
 from analysis.table import Table
@@ -22,12 +25,14 @@ def shape_table(table: Upload | pd.DataFrame, **choices: object) -> Upload:
 def shaped(upload: Upload, shaping: Shaping) -> Upload:
     if not (shaping.layout or shaping.where or shaping.adds_up):
         return upload
-    upload = with_hidden(upload)
+    settled = account_nested(upload)
+    upload = with_hidden(replace(upload, notices=[n for n in upload.notices if n not in settled]))
     if shaping.layout:
         upload = lengthened(upload)
     if shaping.where:
         upload = _filtered(upload, shaping.where)
-    return added_up(upload, shaping) if shaping.adds_up else upload
+    upload = added_up(upload, shaping) if shaping.adds_up else upload
+    return upload.noting(*account_nested(upload))
 
 
 def _as_upload(frame: pd.DataFrame) -> Upload:
@@ -44,7 +49,9 @@ def _as_upload(frame: pd.DataFrame) -> Upload:
 def _filtered(upload: Upload, where: tuple[str, ...]) -> Upload:
     table, notices = Table.of(upload, "data"), list[str]()
     kept = np.ones(len(upload.data), bool)
-    for (column, sign), values in conditions.grouped(table, where).items():
+    chosen = conditions.grouped(table, where)
+    for (column, sign), values in chosen.items():
         passed = conditions.matching(table, column, sign, values, notices)
         kept[kept], table = passed, table.without(~passed)
+    upload = replace(upload, kept=upload.kept | chosen)
     return upload.only(kept, "filtered row").noting(*notices)

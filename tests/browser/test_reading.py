@@ -55,7 +55,7 @@ def test_a_case_list_is_shaped_and_joined_to_a_pasted_population(visit, address,
     page.reveal("population.file")
     box = page.field("population.file").locator("textarea")
     box.evaluate(PASTE, "\r\n".join(["FIPS\tAge group\tPopulation", *people]))
-    expect(figures(page).nth(6)).to_have_text("60,000")
+    expect(figures(page).nth(2)).to_have_text("60,000")
     page.settle()
     page.confirm()
     assert "30 areas" in page.showing("cases.csv").text("source")

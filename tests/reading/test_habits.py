@@ -154,3 +154,69 @@ def test_iso_and_mmwr_weeks(read, heading, weeks, first):
     upload = read(f"Year,{heading},Cases\n{rows}")
     settings = analysis.SsaSettings(time="Year", within_year=heading, value="Cases", weeks=weeks)
     assert str(Panel.of({"data": upload}, settings, gaps=True).axis.values()[0])[:10] == first
+
+
+def test_total_is_left_out_only_where_it_is_one(read):
+    patients = "id,gastrectomy,age\n1,Partial,50\n2,Total,60\n3,Subtotal,70\n4,Partial,65\n"
+    assert len(read(patients).data) == 4
+    sexes = "area,sex,cases\na,Total,30\na,F,10\na,M,20\nb,Total,12\nb,F,{}\nb,M,7\n"
+    assert read(sexes.format(5)).data["cases"].sum() == 42
+    assert read(sexes.format("*"), where="sex = Total").data["cases"].tolist() == [30, 12]
+    with pytest.raises(InputError, match="'Total' includes"):
+        read(sexes.format(1), by="area", add="cases")
+    counties = "Adair,3,700\nAdams,4,710\nCass,5,705\n"
+    for text in (f"Iowa,12,2115\n{counties}", f"{counties},12,2115\n"):
+        assert read("County,Cases,Population\n" + text).data["Cases"].tolist() == [3, 4, 5]
+
+
+def test_wider_areas_known_by_their_codes(read):
+    census = "STATE,COUNTY,POP\n19,000,50\n19,001,20\n19,003,10\n19,005,15\n"
+    assert read(census).data["FIPS"].tolist() == ["19001", "19003", "19005"]
+    ons = "Code,Deaths\nE92000001,9\nE12000001,9\nE10000003,5\nE07000008,5\nE06000001,3\n"
+    assert read(ons).data["Code"].tolist() == ["E07000008", "E06000001"]
+
+
+def test_unfinished_last_records_are_no_footnotes(read):
+    cases = "county,onset,age,sex,outcome\nPolk,2024-01-03,34,F,alive\nLinn,2024-01-09,54,F,dead\n"
+    assert len(read(cases + "Cass,2024-02-03,,,pending\nPrepared by,the registry\n").data) == 3
+    assert len(read("County,Cases\nAdair,5\nBoone,7\nWright,\n\nProvisional\n").data) == 3
+
+
+def test_names_over_their_labels(read):
+    text = (
+        "GEO_ID,B01_E,B01_M\nGeography,Estimate,Margin\n0500000US19001,40,7\n0500000US19003,50,8\n"
+    )
+    assert read(text).data["B01_E · Estimate"].tolist() == [40, 50]
+
+
+def test_a_label_that_is_written_once_for_its_block(read):
+    text = "Sex,Age,Cases\nF,0-4,1\n,5-9,2\nM,0-4,3\n,5-9,4\n"
+    assert read(text).data["Sex"].tolist() == list("FFMM")
+    uneven = text.replace("M,0-4,3\n,", "M,")
+    assert read(uneven).data["Sex"].count() == 2
+    assert read(uneven, fill_down="Sex").data["Sex"].tolist() == list("FFM")
+
+
+def test_tables_one_under_another(read):
+    text = "".join(
+        f"{sex}\n\narea,2019,2020\na,{n},2\nb,3,4\n\n" for sex, n in (("Men", 7), ("Women", 9))
+    )
+    with pytest.raises(InputError, match="headed in rows 3 and 9"):
+        read(text)
+    assert [read(text, header_row=row).data["2019"].tolist() for row in (3, 9)] == [[7, 3], [9, 3]]
+
+
+def test_a_small_range_among_counts_is_suppressed(read):
+    status = read("age,cases\n0-4,1-4\n5-9,6\n1-4,7\n").status
+    assert status[["column", "status", "upper"]].to_numpy().tolist() == [["cases", "suppressed", 4]]
+
+
+def test_provisional_years_and_running_totals_are_cautioned(read):
+    rows = "".join(f"{year},{50 + year % 7}\n" for year in range(1990, 2024))
+    upload = read(
+        f"Year,Deaths\n{rows}2024 (provisional and partial),12\n", by="Year", add="Deaths"
+    )
+    result = analysis.run("ssa", upload, time="Year", value="Deaths")
+    assert any("provisional or partial" in notice for notice in result.notices)
+    days = ",".join(f"1/{day}/20" for day in range(10, 25))
+    assert "running totals" in read(f"area,{days}\na,{str([*range(15)])[1:-1]}\n").notices[-1]

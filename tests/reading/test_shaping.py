@@ -162,6 +162,8 @@ def test_rows_that_a_footnote_hides_are_never_zeros(read):
         ["C50", "C50.1", "C50.2"],
         ["0-17", "0-4", "5-17"],
         ["T", "F", "M"],
+        ["A00-Y89 All causes", "C00-D48 Neoplasms", "I00-I99 Circulatory"],
+        ["2016-2018", "2017-2019", "2019-2021"],
         [0, 1, 2],
     ],
     ids=str,
@@ -203,3 +205,70 @@ def test_what_is_added_and_what_is_not():
     with pytest.raises(InputError, match="cannot be added up"):
         shape_table(table, by="county", add="rate")
     assert shape_table(table, by="county", add=ROWS).data["Cases"].tolist() == [4]
+
+
+def test_a_population_repeated_each_week_or_for_some_sites():
+    weeks = pd.date_range("2019-01-07", periods=104, freq="7D")
+    table = pd.DataFrame({"Kreis": "a", "Datum": weeks, "Anzahl": 2, "Einwohner": 1000})
+    add = ["Anzahl", "Einwohner"]
+    assert shape_table(table, by="Kreis", add=add).data.iloc[0].tolist() == [
+        "a",
+        "2019-2020",
+        208,
+        2000,
+    ]
+    sites = pd.DataFrame(
+        {"Kreis": "a", "Site": list("xyz"), "Anzahl": 2, "Einwohner": [900, 900, 400]}
+    )
+    with pytest.raises(InputError, match="repeated in some rows"):
+        shape_table(sites, by="Kreis", add=add)
+
+
+def test_the_known_parts_of_a_sum_are_a_choice(read):
+    text = "year,age,deaths\n2019,old,5000\n2019,not stated,<10\n"
+    assert "the total is 5,000" in read(text, by="year", add="deaths").notices[-1]
+    upload = read(text, by="year", add="deaths", gaps="known")
+    assert upload.data["deaths"].tolist() == [5000]
+    assert upload.status.iloc[0, 2:].tolist() == ["flagged", 5000, 5009]
+
+
+def test_wonders_code_for_infants_is_no_age():
+    table = pd.DataFrame(
+        {"Age": ["< 1 year", "1-4 years"], "Age Code": ["1", "1-4"], "Deaths": [9, 4]}
+    )
+    assert shape_table(table, add="Deaths").data["Deaths"].tolist() == [13]
+    ages = shape_table(table, age="Age Code", age_groups=[1, 5], add="Deaths").data
+    assert ages["Deaths"].tolist() == [9, 4]
+
+
+@pytest.mark.parametrize("years", [[2019], range(2015, 2023)], ids=["one census", "every year"])
+@pytest.mark.parametrize(
+    ("shaping", "person_years"),
+    [
+        ({}, 6000),
+        ({"date": "Onset", "period": "month"}, 6000),
+        ({"date": "Onset", "period": "iso_week", "where": "Onset != "}, 6000),
+        ({"date": "Onset", "period": "year"}, 6000),
+        ({"date": "Onset", "period": "month", "where": "Onset < 2019-07"}, 3000),
+        ({"where": "Onset >= 2020"}, 2000),
+        ({"where": "Age >= 45"}, 3000),
+    ],
+    ids=str,
+)
+def test_person_years_follow_the_cases_years_and_ages(shaping, person_years, years):
+    rng = np.random.default_rng(1)
+    onset = pd.Series(pd.date_range("2018-01-01", "2020-12-31")).mask(
+        lambda day: day == "2019-05-05"
+    )
+    cases = pd.DataFrame({"FIPS": rng.choice([*COUNTIES, None], len(onset)), "Onset": onset})
+    cases["Age"] = rng.integers(0, 90, len(onset))
+    people = pd.MultiIndex.from_product(
+        [COUNTIES, years, ["0-44", "45+"]], names=["FIPS", "Year", "Age"]
+    )
+    tables = {
+        "data": shape_table(cases, by="FIPS", **shaping),
+        "population": people.to_frame(index=False).assign(Population=1000),
+    }
+    result = analysis.run("disease_map", tables, id="FIPS", cases="Cases", population="Population")
+    np.testing.assert_allclose(result.tables["areas"]["population"], [person_years] * 4, rtol=0.003)
+    assert any("Of no known area" in notice for notice in result.notices)
