@@ -139,6 +139,7 @@ def join_fips(draft: Draft) -> None:
     parts = {
         re.sub(r"(?i)[ _]?(fips|fp)?[ _]?(code|num)?$", "", name).lower(): name
         for name in draft.texts[:LABEL_COLUMNS]
+        if draft.body[name].iloc[0].isdigit()
     }
     if "state" in parts and "county" in parts and "" not in parts:
         state, county = draft.body[parts["state"]], draft.body[parts["county"]]

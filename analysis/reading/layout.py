@@ -64,8 +64,10 @@ def find_table(grid: Grid, header_row: int | None, header_rows: int | None) -> D
 
 
 def _repeats(body: pd.DataFrame, header: pd.Series) -> pd.Index:
-    same = body[body.iloc[:, -1] == header.iloc[-1]].eq(header).all(axis=1)
-    return same.index[same]
+    rows = (body.iloc[:, -1] == header.iloc[-1]) & (body.iloc[:, 0] == header.iloc[0])
+    if rows.any():
+        rows[rows] = (body[rows].to_numpy() == header.to_numpy()).all(axis=1)
+    return body.index[rows]
 
 
 def _keep_one_table(draft: Draft, header: pd.Series, counts: pd.Series, chosen: bool) -> None:

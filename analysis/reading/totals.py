@@ -48,12 +48,11 @@ def _totals(draft: Draft) -> pd.Index:
 
 def _amounts(draft: Draft) -> np.ndarray:
     """The first columns of whole numbers, a row for each."""
-    first, found = draft.body.iloc[:, :MOST_COLUMNS], []
-    for _, values in first.items():
-        if values.dtype.kind in "iuf":
-            found.append(values.to_numpy(float))
-        elif values.dtype == "str" and is_number(values.head(PROBE)).any():
-            found.append(parse([values])[0].whole())
+    first = draft.body.iloc[:, :MOST_COLUMNS]
+    text = first.select_dtypes("str")
+    text = text.loc[:, cellwise(text.head(PROBE), is_number).any()]
+    found = [cells.whole() for cells in parse([values for _, values in text.items()])]
+    found += [values.to_numpy(float) for _, values in first.select_dtypes("number").items()]
     return np.array(found).reshape(-1, len(first))
 
 
