@@ -12,14 +12,11 @@ from analysis.place.amounts import Amounts
 from analysis.place.join import loose
 from analysis.reading.cells import words
 from analysis.results import Caution
-from analysis.series.dates import dated_column, period_column, read_dates
-from analysis.series.groups import SEX_WORDS
+from analysis.series.dates import YEARS, dated_column, period_column, read_dates
+from analysis.series.groups import RACE_WORDS, SEX_WORDS, SEXES
+from analysis.shaping.conditions import days_kept, year_shares
 from analysis.table import UNKNOWN, Table
 
-GROUP_WORDS = {"race", "ethnicity"}
-SEXES = dict.fromkeys(("f", "females", "woman", "women"), "female") | dict.fromkeys(
-    ("m", "males", "man", "men"), "male"
-)
 SUMMED_WORDS = {"years", "pyears", "personyears", "py", "pyrs"}
 TOO_MANY = 20  # a group that would have had so many cases, and has no row, was not studied
 
@@ -28,7 +25,7 @@ def same_people(cases: Amounts, people: Amounts, notices: list[str]) -> Amounts:
     """The population without a sex or race that the cases lack."""
     for name in cases.table.data.columns:
         heading = set(words(name))
-        theirs = people.table.find(name) if heading & (SEX_WORDS | GROUP_WORDS) else []
+        theirs = people.table.find(name) if heading & (SEX_WORDS | RACE_WORDS) else []
         if heading & SEX_WORDS and not theirs:
             theirs = [other for other in people.table.data if SEX_WORDS.intersection(words(other))]
         if theirs:
@@ -47,6 +44,7 @@ def same_years(
     ours, theirs = time or period_column(cases.table.data), period_column(people.table.data)
     years = _periods(cases.table, ours)
     known = _labels(people.table, theirs) if theirs else pd.Series([""])
+    _check_years(cases.table, years, people.table, known, bool(time), notices)
     if not time and (matched := _by_calendar(cases, people, years, known, notices)):
         return matched
     if (
@@ -97,42 +95,72 @@ def _covered(table: Table, periods: list[str]) -> pd.Series:
     for first, *last in (re.findall(r"\d+", period) for period in periods):
         end = int(first[: 4 - len(last[0])] + last[0]) if last else int(first)
         years.update(range(int(first), end + 1))
-    if periods or not (column := dated_column(table.data)):
-        return pd.Series(1.0, [str(year) for year in sorted(years)])
+    if years:
+        shares = year_shares(table.kept, np.array(sorted(years))).rename(str)
+        return shares[shares > 0]
+    if not (column := dated_column(table.data)):
+        return pd.Series(dtype=float)
     with suppress(InputError):
         dates = read_dates(table, column, "cases")
         ticks = np.unique(dates.ticks[dates.known])
         if dates.clock.is_calendar and len(ticks) > 1:
             ends = dates.clock.values(np.array([ticks[0], ticks[-1] + np.diff(ticks).min()]))
             days = pd.date_range(*ends, inclusive="left")
-            shares = pd.Series(1 / (365 + days.is_leap_year), days.year.astype(str))
+            shares = pd.Series(
+                days_kept(table.kept, days.to_numpy("datetime64[D]").astype(np.int64))
+                / (365 + days.is_leap_year),
+                days.year.astype(str),
+            )
             shares = shares.groupby(level=0).sum()
             return shares[shares > 0.02].mask(shares > 0.98, 1.0)  # weeks run over a year's ends
     return pd.Series(dtype=float)
+
+
+def _check_years(
+    cases: Table,
+    periods: list[str],
+    people: Table,
+    known: pd.Series,
+    timed: bool,
+    notices: list[str],
+) -> None:
+    """A population for a span is taken as added up over it, so the cases must be of that span."""
+    if (
+        not all(re.fullmatch(YEARS, each) for each in periods)
+        or (ours := _covered(cases, periods)).empty
+    ):
+        return
+    if timed and periods and (ours < 1).any():
+        text = (
+            f"Only part of {listed(ours.index[ours < 1])} is kept, but has a whole year's people."
+        )
+        notices.append(Caution(text))
+    if known.nunique() == 1 and re.fullmatch(r"\d{4} ?[-–] ?\d+", known[0]):
+        theirs = _covered(people, [known[0]])
+        if {*ours.index[[0, -1]]} != {*theirs.index[[0, -1]]} or (
+            len(periods) == 1 and ours.sum() != theirs.sum()
+        ):
+            raise InputError(
+                f"The cases are of {listed(ours.index, 12)}, but the population is added up over "
+                f"{known[0]}. Keep the same years of both, or give the population by year.",
+                "population.where",
+            )
 
 
 def _by_calendar(
     cases: Amounts, people: Amounts, periods: list[str], known: pd.Series, notices: list[str]
 ) -> Amounts | None:
     """Person-years for cases dated by a span of years, or more finely than by year."""
-    plain = periods and all(period.isdigit() for period in periods)
-    if (
-        plain
-        or any("/" in each for each in periods)
-        or (shares := _covered(cases.table, periods)).empty
-    ):
+    shares = _covered(cases.table, periods)
+    plain = periods and all(period.isdigit() for period in periods) and (shares == 1).all()
+    if plain or shares.empty or any("/" in each for each in periods):
         return None
     labels, span = {*known.unique()}, "-".join(dict.fromkeys(shares.index[[0, -1]]))
     if len(labels) > 1 and {*shares.index} <= labels:
         notices.append(f"The cases are of {span}, so only that population is counted.")
         weights = known.map(shares).to_numpy(float)
         return replace(people, values=people.values * weights).only(~np.isnan(weights))
-    if len(labels) > 1 or SUMMED_WORDS.intersection(words(people.column)):
-        return None
-    if len(known[0]) > 4:  # a span of its own
-        theirs = _covered(people.table, [known[0]])
-        text = f"The cases are of {span}, but the population is added up over {known[0]}."
-        notices += [Caution(text)] * (len(theirs) != len(shares))
+    if len(labels) > 1 or SUMMED_WORDS.intersection(words(people.column)) or len(known[0]) > 4:
         return None
     if shares.sum() != 1:
         notices.append(

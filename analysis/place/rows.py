@@ -16,7 +16,7 @@ from analysis.place.join import respell
 from analysis.place.settings import AreaSettings
 from analysis.place.totals import refuse_nested, without_margins
 from analysis.reading.meanings import averaged, provisional
-from analysis.shaping.people import of_same_people
+from analysis.shaping.people import of_same_people, refuse_other_places
 from analysis.table import Table
 
 
@@ -108,3 +108,4 @@ def _refuse_miscounts(
         refuse_nested(at_risk.table, at_risk.values, group, "population", roles)
     if settings.unlisted == "zero":
         cases.table.refuse_zeros("unlisted")
+        refuse_other_places(cases.table, at_risk.table)

@@ -1,5 +1,6 @@
 """Giving each column its type, and each marked cell its status."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ from analysis.reading.upload import status_of
 from analysis.results import Caution
 
 PROBE = 200
+OF_THINGS = re.compile(r"(?i)(number|n|count)[ _](?!(of[ _])?(cases|deaths|events))")
 SMALL_RANGE = r"[01] ?[-–] ?(\d\d?)"
 DATE = r"^(\d\d?)[./-](\d\d?)[./-](\d{4}|\d\d)\b"
 
@@ -85,7 +87,9 @@ def _numeric(draft: Draft, reading: Reading, across: set[str]) -> dict[str, Cell
     """The columns of text that hold numbers. Those that begin with other words are not parsed."""
     body = draft.body
     names = [name for name in draft.texts if name not in reading.as_text]
-    for name in filter(is_count, names):  # '1-4' among counts is one that is suppressed
+    for name in (
+        each for each in names if is_count(each) and not OF_THINGS.match(each)
+    ):  # '1-4' among counts is one that is suppressed
         if (ranged := body[name].str.fullmatch(SMALL_RANGE)).mean() > 0 and (
             body[name][~ranged].str.fullmatch(r"\d+") | is_mark(body[name][~ranged])
         ).all():
@@ -122,6 +126,8 @@ def _account_strays(draft: Draft, name: str, cells: Cells, wanted: bool) -> None
     found = f"'{shortened(text.iloc[strays.argmax()], 30)}' in row {text.index[strays.argmax()]}"
     found += f" and {counted(strays.sum() - 1, 'other row')}" * int(strays.sum() > 1)
     remedy = "Correct it, or enter it as a code for missing."
+    if strays[0] and strays.sum() == 1:
+        remedy = "If that row is part of the header, say how many rows the header has. " + remedy
     if wanted:
         raise InputError(f"Column '{name}' has {found}, which is no number. {remedy}", "as_number")
     filled = np.count_nonzero(~cells.meaning["mark"][cells.position])

@@ -9,7 +9,7 @@ from analysis.errors import InputError
 from analysis.reading.cells import cellwise, is_mark, is_number
 from analysis.reading.draft import LEVELS, distinct_headings
 
-YEAR = r"(19|20)\d\d"
+YEAR = r"(1[789]|20)\d\d"
 MOST_ROWS, BELOW = 3, 30
 NOTE_MARK = r"\(\[[^\[\]]*\]\)| ?\[(?i:note) ?\d+\]| ?\[YR\d{4}\]|[†‡§]+|^\{.ImportId.*"
 
@@ -54,7 +54,9 @@ def _is_year(cells: pd.DataFrame) -> pd.DataFrame:
 def _refuse_numbers(cells: pd.DataFrame) -> None:
     numbers = cellwise(cells, is_number)
     under = numbers.iloc[1:].any()
-    if under.any() and (numbers.iloc[0] & ~_is_year(cells).iloc[0])[under].all():
+    years = _is_year(cells)
+    heads = years.iloc[0] & (~years.all() | (years.iloc[0].sum() > 1))
+    if under.any() and (numbers.iloc[0] & ~heads)[under].all():
         raise InputError(
             f"Row {cells.index[0]} should be the header but holds numbers. Say which row is the "
             "header, or that it has 0 rows. A SEER*Stat export needs its .dic file with it.",
@@ -78,12 +80,14 @@ def _continues(cells: pd.DataFrame, at: int) -> bool:
     numeric = number.iloc[rest].any() & ~year.iloc[rest].all()
     numeric &= (number | cellwise(cells, is_mark)).iloc[rest].mean() > 0.6
     heads = (~number.iloc[at] | year.iloc[at]) & ~is_mark(row) & ~cells.iloc[rest].eq(row).any()
-    completes = repeats or (row[~numeric] == "").all() or (top[numeric] == "").any()
+    completes = (
+        repeats or (row.iloc[0] == "" and (row[~numeric] == "").all()) or (top[numeric] == "").any()
+    )
     completes |= bool((top == "").any() and not year.iloc[at][numeric].any())
-    # Names over their labels: different words over the numbers, or words over digits.
+    # Names over their labels: different words over codes in the first column, and over numbers.
     digits = cellwise(cells, lambda text: text.str.contains(r"\d"))
     worded = heads & ~digits.iloc[at] & digits.iloc[rest].all()
-    completes |= row[numeric & ~year.iloc[at]].nunique() > 1 or row[worded].nunique() > 1
+    completes |= bool(worded.iloc[0]) and row[worded | (numeric & heads)].nunique() > 1
     return bool(completes and heads[numeric].any() and (heads | (row == ""))[numeric].all())
 
 

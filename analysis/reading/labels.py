@@ -1,6 +1,7 @@
 """What agencies do to labels: several in one cell, note marks, and codes without their zeros."""
 
 import re
+from itertools import takewhile
 
 import pandas as pd
 
@@ -146,6 +147,7 @@ def join_fips(draft: Draft) -> None:
         if (
             state.str.fullmatch(r"\d\d?").all()
             and county.str.fullmatch(r"\d{1,3}").all()
+            and (county.str.len().min() == 3 or county.nunique() >= 10)
             and county.str.contains(r"[13579]$").mean() > 0.6
         ):
             fips = state.str.zfill(2) + county.str.zfill(3)
@@ -153,22 +155,27 @@ def join_fips(draft: Draft) -> None:
             draft.notices.append(f"Joined '{parts['state']}' and '{parts['county']}' into 'FIPS'.")
 
 
+def _heads_blocks(labels: pd.Series, following: pd.Series) -> bool:
+    starts = labels != ""
+    if not starts.iloc[0] or not 2 <= starts.sum() <= len(labels) / 2:
+        return False
+    listed_in = pd.DataFrame({"block": starts.cumsum(), "label": following})[following != ""]
+    return following[starts].nunique() == 1 and not listed_in.duplicated().any()
+
+
 def fill_down(draft: Draft, chosen: tuple[str, ...]) -> None:
     """A label that is written once for its block of rows, as merged cells are saved.
 
-    Unless chosen, that is a first column whose every label stands beside the same one of the next.
+    Unless chosen, the blocks must be in the first columns and list the next one's labels alike.
     """
     body, names = draft.body, [name for name in chosen if name in draft.texts]
-    for name, following in reversed(list(zip(body.columns[:3], body.columns[1:4], strict=False))):
-        if name in draft.texts and name not in names and body[name].iloc[0]:
-            starts = body[name] != ""
-            beside = body[following][starts & (body[following] != "")]
-            if (
-                2 <= len(beside) <= len(body) / 2
-                and beside.nunique() == 1 < body[following].nunique()
-                and (body[following] == beside.iloc[0]).sum() == len(beside)
-            ):
-                names.append(name)
+    first = list(takewhile(draft.texts.__contains__, body.columns[:4]))
+    for at in reversed(range(len(first) - 1)):
+        labels, following = body[first[at]], body[first[at + 1]]
+        keyed = any(body[name].is_unique for name in first[:at])
+        whole = first[at + 1] in names or (following != "").all()
+        if first[at] not in names and whole and not keyed and _heads_blocks(labels, following):
+            names.append(first[at])
     for name in names:
         body[name] = body[name].mask(body[name] == "").ffill().fillna("")
     if names:

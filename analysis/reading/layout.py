@@ -9,6 +9,7 @@ from analysis.reading.draft import Draft
 from analysis.reading.files import FORMATS
 from analysis.reading.header import find_header, first_record, headings
 from analysis.reading.text import SAMPLE_ROWS, Grid
+from analysis.results import Caution
 
 RULE = r"[-–—_=]*|\[.*\]"  # a line under the header, or the units of its columns
 NOTE_START = (
@@ -55,6 +56,9 @@ def find_table(grid: Grid, header_row: int | None, header_rows: int | None) -> D
     if draft.body.empty:
         raise InputError(NO_ROWS)
 
+    if cells.shape[1] == 1 and (empty := np.ptp(draft.body.index) + 1 - len(draft.body)):
+        text = f"Left out {counted(empty, 'empty row')}. For gaps in a series, write NA."
+        draft.notices.append(Caution(text))
     used = headed | (draft.body.loc[:, ~headed] != "").any().reindex(headed.index, fill_value=True)
     header, body = header.loc[:, used], draft.body.loc[:, used]
     if len(header) and "separator" in grid.reading:
@@ -108,13 +112,22 @@ def _unfinished(rows: pd.DataFrame, doubted: pd.Series) -> pd.Series:
     cells, first = rows[trailing], rows.iloc[:, 0]
     joined = pd.Series(rows.index, rows.index).diff().eq(1)[trailing]
     brief = cellwise(
-        cells, lambda text: text.str.count(" ").le(3) & ~text.str.contains(r"[:.]$|: ")
+        cells, lambda text: text.str.count(" ").le(3) & ~text.str.contains(r"(:|\w{4}\.)$|: ")
     )
     names, lone = first[~trailing], cells.iloc[:, 0]
     named = lone.str.match(r"\pL") & (lone.str.len() <= names.str.len().max() + 6)
-    kind = ((cells != "").sum(axis=1) > 1) | (named & (names.str.match(r"\pL").mean() > 0.9))
-    fits = joined & brief.all(axis=1) & kind & ~lone.str.match(NOTE_START)
-    return fits.cummin().reindex(rows.index, fill_value=False)
+    several = (cells != "").sum(axis=1) > 1
+    kind = several | (lone == "") | (named & (names.str.match(r"\pL").mean() > 0.9))
+    fits = (joined & brief.all(axis=1) & kind).cummin()
+    for _, column in rows.iloc[:, :10].items() if several.any() else ():
+        forms = column.str.replace(r"\d+", "0", regex=True)  # a date, or an id such as C-4
+        fits |= (
+            several
+            & (forms.isin(forms[~trailing]) & forms.str.contains(r"0\D|\D0") & ~is_number(column))[
+                trailing
+            ]
+        )
+    return (fits & ~lone.str.match(NOTE_START)).reindex(rows.index, fill_value=False)
 
 
 def _trailing(flags: pd.Series) -> np.ndarray:

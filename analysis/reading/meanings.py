@@ -14,16 +14,9 @@ from analysis.results import Caution
 
 COUNT_WORDS = {"cases", "case", "deaths", "count", "counts", "number", "numbers", "events", "n"}
 COUNT_WORDS |= {"anzahl", "fälle", "casos", "óbitos", "cas", "observed"}
-PEOPLE = (
-    "pop",
-    "pyears",
-    "person",
-    "denominator",
-    "resident",
-    "inhabitant",
-    "einwohner",
-    "bevölk",
-    "poblaci",
+PEOPLE = re.compile(
+    r"\b(pop|pyears|denominator|resident|inhabitant|einwohner|bevölk|poblaci)"
+    r"|^persons?$|\bperson ?(years|months|weeks|days|time)"
 )
 THRESHOLD = re.compile(r"(?i)suppress[^.]{0,200}?(?:(?:fewer|less) than|under|below) (\d{1,3})\b")
 TREATMENT = {
@@ -46,7 +39,7 @@ def is_count(name: str) -> bool:
 
 
 def is_population(name: str) -> bool:
-    return not is_count(name) and any(word.startswith(PEOPLE) for word in words(name))
+    return not is_count(name) and bool(PEOPLE.search(" ".join(words(name))))
 
 
 def with_footnotes(upload: Upload, notes: str) -> Upload:

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import listed
-from analysis.reading.cells import as_text, cellwise, is_mark, is_number, parse, words
+from analysis.reading.cells import cellwise, is_mark, is_number, parse, words
 from analysis.reading.draft import Draft
+from analysis.reading.meanings import is_count
 
 TOTAL = (
     r"(?i)(grand |sub-?)?(totals?|totale|totaal|totalt|sum|summe|gesamt|insgesamt|zusammen"
@@ -21,6 +22,7 @@ GSS_PARTS = {
     "E11": "E08",
     "E13": "E09",
 }
+RECORDS = {"id", "record", "patient", "subject", "participant"}
 PROBE, LONG, FEW_LEVELS, MOST_COLUMNS, MOST_AREAS = 200, 10_000, 12, 30, 100_000
 
 
@@ -46,9 +48,9 @@ def _totals(draft: Draft) -> pd.Index:
     return text.index[totals & ~totals.all()]
 
 
-def _amounts(draft: Draft) -> np.ndarray:
+def _amounts(body: pd.DataFrame) -> np.ndarray:
     """The first columns of whole numbers, a row for each."""
-    first = draft.body.iloc[:, :MOST_COLUMNS]
+    first = body.iloc[:, :MOST_COLUMNS]
     text = first.select_dtypes("str")
     text = text.loc[:, cellwise(text.head(PROBE), is_number).any()]
     found = [cells.whole() for cells in parse([values for _, values in text.items()])]
@@ -57,22 +59,21 @@ def _amounts(draft: Draft) -> np.ndarray:
 
 
 def _is_category(draft: Draft, name: str, rows: np.ndarray) -> bool:
-    """Whether 'Total' is one of a few answers, such as a kind of surgery, or a total that the
-    other rows do not make up. A last row, or one that lacks others' labels, is neither."""
-    text = draft.body[draft.texts[:MOST_COLUMNS]]
-    others = text[name][~rows] if name in text else draft.body[name][~rows]
-    if not 0 < others[others != ""].nunique() <= FEW_LEVELS or not rows[1:-1].any():
+    """Whether 'Total' is an answer, such as a kind of surgery, or a total of a few categories
+    that do not make it up. A first or last row without an id of its own is neither."""
+    text, others = draft.body[draft.texts[:MOST_COLUMNS]], draft.body[name][~rows]
+    ids = [each for each in text if each != name and RECORDS.intersection(words(each))]
+    own_id = any(text[each].is_unique and (text[each] != "").all() for each in ids)
+    if (others == "").all() or not (own_id or rows[1:-1].any()):
         return False
+    amounts = _amounts(draft.body)
+    wholes, parts = np.nan_to_num(amounts[:, rows]), np.nan_to_num(amounts[:, ~rows])
+    larger = wholes.mean(axis=1) > 1.3 * parts.mean(axis=1)
     blank, record = text == "", text.iloc[rows.argmin()]
-    labels = ~blank[~rows].any() & ~is_mark(record) & ~is_number(record)
-    if (labels & blank[rows].all()).any():
+    unlabelled = blank[rows].all() & ~blank[~rows].any() & ~is_mark(record) & ~is_number(record)
+    if larger.any() and not own_id and (unlabelled.any() or others.nunique() > FEW_LEVELS):
         return False
-    amounts = _amounts(draft)
-    amounts = amounts[
-        np.nanmax(amounts[:, rows], axis=1, initial=0)
-        > np.nanmax(amounts[:, ~rows], axis=1, initial=0)
-    ]
-    wholes, parts = np.nansum(amounts[:, rows], axis=1), amounts[:, ~rows].sum(axis=1)
+    wholes, parts = wholes[larger].sum(axis=1), amounts[larger][:, ~rows].sum(axis=1)
     # Subtotals and a grand total count the parts twice.
     return not any(np.isclose(wholes, times * parts, rtol=1e-4).any() for times in (1, 2, 3))
 
@@ -82,13 +83,14 @@ def _unlabelled(draft: Draft) -> pd.Index:
     body = draft.body
     if not 4 <= len(body) <= MOST_AREAS:
         return body.index[:0]
-    amounts = _amounts(draft)
+    amounts = _amounts(body)
     for at in (0, -1):
-        label = as_text(body.iloc[[at], 0])
         rest = np.delete(amounts, at, axis=1)
         sums = (amounts[:, at] == rest.sum(axis=1)) & ((rest > 0).sum(axis=1) >= 3)
-        if amounts[sums, at].prod() >= 1000 and not label.str.contains(r"\d").any():
-            return body.index[[at]]
+        if amounts[sums, at].prod() >= 1000 and not re.search(r"\d", str(body.iloc[at, 0])):
+            counts = _amounts(body[[name for name in body if is_count(name)]])
+            if not (2 * counts[:, at] < counts.sum(axis=1)).any():
+                return body.index[[at]]
     return body.index[:0]
 
 

@@ -118,7 +118,7 @@ def _repeats(number: str | None) -> int:
 
 def _is_cover(cells: pd.DataFrame) -> bool:
     """Whether a sheet holds words about the workbook, or its contents, and no table of numbers."""
-    numbers = cells.head(50).map(is_number)
+    numbers = cells.head(50).map(lambda cell: is_number(cell) or str(cell)[:4].isdigit())
     if cells.shape[1] <= 1 or numbers.to_numpy().sum() <= 1:
         return True
     title = " ".join(map(str, cells.head(2).to_numpy().ravel()))

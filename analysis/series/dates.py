@@ -40,6 +40,11 @@ def period_column(data: pd.DataFrame) -> str | None:
     return None
 
 
+def is_dated(heading: str) -> bool:
+    said = {*words(heading)}
+    return bool(said & (DATE_WORDS | PERIOD_WORDS | {"year"})) and not said & NOT_OF_CASES
+
+
 def dated_column(data: pd.DataFrame) -> str | None:
     """The column of years, or else the first that is headed like a date of the cases."""
     headed = (name for name in data.columns[:100] if DATE_WORDS.intersection(words(name)))

@@ -16,6 +16,10 @@ Ages = tuple[float, float]
 
 AGE_HEADINGS = {"age", "ages", "agegroup", "agegrp", "agecat", "alter", "altersgruppe", "edad"}
 SEX_WORDS = {"sex", "gender", "geschlecht", "sexo", "sexe"}
+RACE_WORDS = {"race", "ethnicity"}
+SEXES = dict.fromkeys(("f", "females", "woman", "women"), "female") | dict.fromkeys(
+    ("m", "males", "man", "men"), "male"
+)
 FILLER = re.compile(
     r"(?<![a-z])(aged?|ages|group|years?|yrs?|old|of|jahre?|ans|a[nñ]os|anni|år|jaar|y|a|x)(?![a-z])"
 )

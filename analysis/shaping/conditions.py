@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Annotated, Any
 
 import numpy as np
@@ -10,7 +11,8 @@ from pydantic import BeforeValidator, Field
 
 from analysis.errors import InputError, counted, listed, shortened
 from analysis.reading.cells import is_number
-from analysis.series.dates import read_dates
+from analysis.series.axis import Clock
+from analysis.series.dates import is_dated, read_dates
 from analysis.series.groups import ages, are_ages, canonical
 from analysis.table import Table, as_text
 
@@ -126,3 +128,23 @@ def _side(table: Table, column: str, bound: str, sign: str) -> np.ndarray:
     side = np.full(len(values), np.nan)
     side[dates.known] = dates.clock.side(dates.ticks[dates.known], bound, "where")
     return side
+
+
+def days_kept(kept: Mapping[tuple[str, str], list[str]], days: np.ndarray) -> np.ndarray:
+    """Which `days`, counted from 1970, meet the conditions that name a year, month or date."""
+    passed = np.ones(len(days), bool)
+    for (column, sign), values in kept.items():
+        with suppress(InputError):
+            if is_dated(column):
+                sides = np.array([Clock("day").side(days, each, "where") for each in values])
+                within = (sides == 0).any(axis=0) == (sign == "=")
+                passed &= np.isin(sides, SIDES[sign]).all(axis=0) if sign in SIDES else within
+    return passed
+
+
+def year_shares(kept: Mapping[tuple[str, str], list[str]], years: np.ndarray) -> pd.Series:
+    """The share of each year that the conditions keep."""
+    first, last = np.array([years.min() - 1970, years.max() - 1969], "datetime64[Y]")
+    days = np.arange(first, last, dtype="datetime64[D]")
+    passed = pd.Series(days_kept(kept, days.astype(np.int64)))
+    return passed.groupby(days.astype("datetime64[Y]").astype(int) + 1970).mean()[years]

@@ -11,6 +11,7 @@ from analysis.results import Caution
 from analysis.series import groups
 from analysis.series.axis import Clock
 from analysis.series.dates import read_dates, years_by_row
+from analysis.shaping.conditions import days_kept
 from analysis.shaping.settings import PERIODS
 from analysis.table import UNKNOWN, Table, as_text
 
@@ -45,11 +46,11 @@ def periods_of(table: Table, column: str, period: str | None, notices: list[str]
         )
     ticks = dates.ticks[dates.known] + 3 * (own == "week")  # a week goes with its middle day
     moments = (ticks - 1970).astype("datetime64[Y]") if own == "year" else dates.clock.values(ticks)
+    code = {"day": "D", "year": "Y"}.get(unit, "M")
     if unit == "week":
         monday = period == "iso_week"
         step = (moments.astype("datetime64[D]").astype(np.int64) + (3 if monday else 4)) // 7
     else:
-        code = {"day": "D", "year": "Y"}.get(unit, "M")
         step = moments.astype(f"datetime64[{code}]").astype(np.int64) // (
             3 if unit == "quarter" else 1
         )
@@ -70,7 +71,18 @@ def periods_of(table: Table, column: str, period: str | None, notices: list[str]
             Caution(f"{counted(blank, 'row')} without a date kept, as '{UNKNOWN_LABEL}'.")
         )
     kept = pd.Categorical.from_codes(codes, [*labels, *[UNKNOWN_LABEL] * bool(blank)])
-    return pd.Series(kept, name=PERIODS[period])
+    steps = np.arange(first, last + 1)
+    starts = (
+        7 * steps
+        if unit == "week"
+        else (steps * (3 if unit == "quarter" else 1))
+        .astype(f"datetime64[{code}]")
+        .astype("datetime64[D]")
+        .astype(np.int64)
+    )
+    # A period that a condition removed had cases, and gets no row of zero.
+    removed = ~days_kept(table.kept, starts) & ~np.isin(steps, step)
+    return pd.Series(kept.remove_categories(np.array(labels)[removed]), name=PERIODS[period])
 
 
 def years_covered(table: Table, rows: int, notices: list[str]) -> list[tuple[str, list[str]]]:
@@ -79,7 +91,7 @@ def years_covered(table: Table, rows: int, notices: list[str]) -> list[tuple[str
     if years is None or np.isnan(years).all():
         return []
     span = "-".join(dict.fromkeys(f"{year:.0f}" for year in (np.nanmin(years), np.nanmax(years))))
-    notices.append(f"The sums are taken as of the whole of {span}.")
+    notices.append(f"The sums are taken as of the whole of {span}, but for any dates filtered out.")
     return [("Year", [span] * rows)]
 
 

@@ -59,8 +59,13 @@ def _coded(labels: list[str]) -> Pairs:
 
 
 def _wholes(labels: list[str], heading: str) -> list[int]:
-    """Labels that say that they hold the others. Beside 'Partial', 'Total' is a kind of its own."""
-    if any(label.lower().startswith(("partial", "subtotal")) for label in labels):
+    """Labels that say that they hold the others. Beside 'Partial' or 'AML', they are kinds."""
+    first = [label.lower().partition(" ")[0] for label in labels]
+    if (
+        {"partial", "subtotal", "aml", "cml", "cll"}.intersection(first)
+        and len(first) <= 12
+        or first.count("total") > 1
+    ):
         return []
     sexes = BOTH_SEXES if groups.SEX_WORDS.intersection(words(heading)) else ()
     return [at for at, each in enumerate(labels) if WHOLE.fullmatch(each) or each.lower() in sexes]

@@ -13,15 +13,16 @@ from analysis.reading.meanings import is_count, is_population
 from analysis.reading.upload import Upload
 from analysis.results import Caution
 from analysis.series.dates import years_by_row
-from analysis.series.groups import AGE_HEADINGS, SEX_WORDS
+from analysis.series.groups import AGE_HEADINGS, RACE_WORDS, SEX_WORDS
 from analysis.shaping.settings import ROWS, Shaping
 from analysis.table import Table
 
 RATE = re.compile(r"(?i)%|(\b|_)(rates?|asr|percent|pct|ratio|share|median|per|taux|tasa)(\b|_)")
 RATE_IF_FRACTIONAL = {"incidence", "inzidenz", "prevalence", "mortality", "lower", "upper", "mean"}
+PERSON_TIME = re.compile(r"(?i)years|months|weeks|days|time")
 WITHIN_YEAR = {"date", "datum", "day", "week", "month", "quarter"}
 OF_PEOPLE = PLACES | AGE_HEADINGS | SEX_WORDS
-OF_PEOPLE |= {"race", "ethnicity", "origin", "fips", "geoid", "tract", "zip", "kreis"}
+OF_PEOPLE |= RACE_WORDS | {"origin", "fips", "geoid", "tract", "zip", "kreis"}
 OF_CASES = (
     OF_PEOPLE | WITHIN_YEAR | {"year", "jahr", "lat", "latitude", "lon", "longitude", "x", "y"}
 )
@@ -59,29 +60,34 @@ def summed(table: Table, shaping: Shaping) -> list[str]:
 def people_once(
     table: Table, name: str, group: np.ndarray, dated: bool, notices: list[str]
 ) -> np.ndarray:
-    """The column, with a population that rows of one place, year and kind of people repeat, for
-    each week or each cancer site, only in the first of them. If `dated`, groups are periods."""
+    """The column, such that its sum counts nobody twice in a year, or in a `dated` group."""
     values = table.amounts(name, "add")
     if not is_population(name):
         return values
     headings = {each: {*words(each)} for each in table.data if each != name}
-    keys = [group, *(table.data[each] for each in headings if headings[each] & OF_PEOPLE)]
-    if not dated and (years := years_by_row(table)) is not None:
-        keys.append(years)
-    people = pd.Series(values).groupby(keys, dropna=False)
+    fine = [each for each in headings if headings[each] & WITHIN_YEAR]
+    years = None if dated else years_by_row(table)
+    keys = [group, *([] if years is None else [years])]
+    own = [table.data[each] for each in headings if headings[each] & OF_PEOPLE or each in fine]
+    people = pd.Series(values).groupby([*keys, *own], dropna=False)
     size, different = people.size(), people.nunique()
-    if size.max() == 1:
+    if size.max() > 1 >= different.max():  # as for each cancer site
+        notices.append(f"'{name}' is repeated in rows of the same people, and counts once.")
+        values = np.where(people.cumcount() == 0, people.transform("max"), 0)
+    elif (different < people.count())[(size > 1) & (people.max() >= 100)].mean() > 0.5:
+        raise InputError(
+            f"'{name}' is repeated in some rows of a place and differs in others, so it is "
+            "unclear how many people there are. Keep rows that share one population.",
+            "where",
+        )
+    if not fine or PERSON_TIME.search(name):
         return values
-    if different.max() > 1 and not any(said & WITHIN_YEAR for said in headings.values()):
-        if (different < people.count())[(size > 1) & (people.max() >= 100)].mean() > 0.5:
-            raise InputError(
-                f"'{name}' is repeated in some rows of a place and differs in others, so it is "
-                "unclear how many people there are. Keep rows that share one population.",
-                "where",
-            )
-        return values
-    notices.append(f"'{name}' is repeated in rows of the same people and year, and counts once.")
-    return np.where(people.cumcount() == 0, people.transform("mean"), 0)
+    labels = [table.data[each] for each in table.worded if each not in fine and each != name]
+    periods = table.data.groupby(fine, dropna=False).ngroup()
+    repeats = periods.groupby([*keys, *labels], dropna=False).transform("nunique").to_numpy()
+    if repeats.max() > 1:
+        notices.append(f"'{name}' is averaged over '{fine[0]}', as the people are the same.")
+    return values / repeats
 
 
 def sum_of(
@@ -104,7 +110,7 @@ def sum_of(
     marked = np.flatnonzero(first < 2 * len(KINDS))
     lower, upper = np.nan_to_num(values), values.copy()
     lower[rows[hidden]], upper[rows[hidden]] = own["lower"].fillna(0)[hidden], own["upper"][hidden]
-    sums, kinds = np.bincount(group, values, size), first % len(KINDS)
+    sums, kinds = np.bincount(group, values, size).round(9), first % len(KINDS)
     if known_parts:
         short = np.isnan(sums) & (np.bincount(group, ~gap, size) > 0)
         sums[short] = np.bincount(group, np.nan_to_num(values), size)[short]

@@ -1,6 +1,9 @@
 """What agencies do to their tables, each in a small invented one."""
 
+import io
+
 import numpy as np
+import pandas as pd
 import pytest
 
 import analysis
@@ -220,3 +223,24 @@ def test_provisional_years_and_running_totals_are_cautioned(read):
     assert any("provisional or partial" in notice for notice in result.notices)
     days = ",".join(f"1/{day}/20" for day in range(10, 25))
     assert "running totals" in read(f"area,{days}\na,{str([*range(15)])[1:-1]}\n").notices[-1]
+
+
+ORDINARY = {
+    "a date if dead": "id,Died,Status\n1,2020-03-01,Dead\n2,,Alive\n3,,Alive\n4,2021-05-06,Dead\n",
+    "total as an answer": "id,Operation,Age,Side\n1,Partial,50,L\n"
+    "2,Total,60,\n3,Partial,70,R\n4,Total,70,\n",
+    "a large arm": "Arm,N,Events\nPlacebo,1500,40\nLow,500,22\nMid,500,30\nHigh,500,17\n",
+    "words in the first record": "Sample,Ct,Titre\nS1,Undetermined,neg\nS2,23.1,40\nS3,25.5,80\n",
+    "gaps in the first record": "Age,Cases,Population\nUnder 1,,\n1,5,6\n2,5,6\n3,7,1\n",
+    "a long last diagnosis": "Case,Age,Site,Onset,Ward,Bed\nC-3,5,Lung,2020-01-03,a,b\n"
+    "C-4,,Malignant neoplasm of the left breast,2020-01-04,,\nC-5,,Ovary,2020-01-05,,\n",
+    "ranges as answers": "Number of cigarettes,Cases\n0,50\n1-9,70\n10,20\n20,6\n",
+    "early years": "Age,1880,1885\na,1,2\nb,3,4\n",
+    "numbered districts": "State,County,Cases\n1,1,4\n1,2,5\n1,3,6\n2,1,7\n3,1,2\n",
+}
+
+
+@pytest.mark.parametrize("form", ORDINARY)
+def test_an_ordinary_table_is_left_as_it_is(read, form):
+    data, plain = read(ORDINARY[form]).data, pd.read_csv(io.StringIO(ORDINARY[form]))
+    pd.testing.assert_frame_equal(data.isna(), plain.isna())

@@ -252,6 +252,9 @@ def test_wonders_code_for_infants_is_no_age():
         ({"date": "Onset", "period": "month", "where": "Onset < 2019-07"}, 3000),
         ({"where": "Onset >= 2020"}, 2000),
         ({"where": "Age >= 45"}, 3000),
+        ({"where": ["Onset >= 2018-07", "Onset < 2019-07"]}, 2000),
+        ({"where": "Year != 2019"}, 4000),
+        ({"where": "Year != 2019", "date": "Onset", "period": "year"}, 4000),
     ],
     ids=str,
 )
@@ -262,6 +265,8 @@ def test_person_years_follow_the_cases_years_and_ages(shaping, person_years, yea
     )
     cases = pd.DataFrame({"FIPS": rng.choice([*COUNTIES, None], len(onset)), "Onset": onset})
     cases["Age"] = rng.integers(0, 90, len(onset))
+    if "Year" in str(shaping):
+        cases["Year"] = pd.date_range("2018-01-01", "2020-12-31").year
     people = pd.MultiIndex.from_product(
         [COUNTIES, years, ["0-44", "45+"]], names=["FIPS", "Year", "Age"]
     )
@@ -272,3 +277,28 @@ def test_person_years_follow_the_cases_years_and_ages(shaping, person_years, yea
     result = analysis.run("disease_map", tables, id="FIPS", cases="Cases", population="Population")
     np.testing.assert_allclose(result.tables["areas"]["population"], [person_years] * 4, rtol=0.003)
     assert any("Of no known area" in notice for notice in result.notices)
+
+
+def test_different_people_and_person_time_are_added():
+    table = pd.DataFrame({"Town": ["a", "b"] * 2, "Week": ["2020-W01"] * 2 + ["2020-W02"] * 2})
+    names = ["Population", "Person-days", "Persons tested"]
+    sums = shape_table(table.assign(**dict.fromkeys(names, [500, 9500] * 2)), add=names).data
+    assert sums[names].iloc[0].tolist() == [10_000, 20_000, 20_000]
+
+
+def test_a_population_follows_the_cases_places_and_sex_or_is_refused(cases):
+    people = pd.MultiIndex.from_product([COUNTIES, [2019, 2020, 2021], ["Female", "Male"]])
+    people = people.to_frame(index=False, name=["fips", "Year", "Sex"]).assign(Population=1000)
+
+    def person_years(where, population=people):
+        tables = {"data": shape_table(cases, by="fips", where=where), "population": population}
+        roles = {"id": "fips", "cases": "Cases", "population": "Population", "unlisted": "zero"}
+        return analysis.run("disease_map", tables, **roles).tables["areas"]["population"].sum()
+
+    assert person_years(["fips != 19001", "sex = F"]) == 3 * 3 * 1000
+    with pytest.raises(InputError, match="chosen by 'county', which the population table lacks"):
+        person_years("county != County 19001")
+    with pytest.raises(InputError, match="same people as the cases"):
+        person_years("sex = F", people.assign(Sex=[2, 1] * 12))
+    with pytest.raises(InputError, match="added up over 2019-2021"):
+        person_years("onset >= 2020", shape_table(people, by="fips", add="Population"))
