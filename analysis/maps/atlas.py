@@ -11,9 +11,9 @@ from analysis.maps.ages import AgeTable
 from analysis.maps.settings import DiseaseMapSettings
 from analysis.place import left_out
 from analysis.place.counts import AreaCounts, add_up, refuse_unusable
-from analysis.place.denominators import SUMMED_WORDS
 from analysis.place.neighbours import find_neighbours
 from analysis.place.rows import AreaRows, area_rows
+from analysis.place.years import SUMMED_WORDS
 from analysis.reading.cells import words
 from analysis.results import Caution
 from analysis.series.dates import period_column

@@ -10,11 +10,12 @@ from analysis.errors import InputError
 from analysis.place.amounts import Amounts, read_at_risk, read_ids
 from analysis.place.atlas import recognise
 from analysis.place.coordinates import coordinate_roles
-from analysis.place.denominators import refuse_other_years, same_people, same_years
+from analysis.place.denominators import same_people
 from analysis.place.geography import Geography, find_geography
 from analysis.place.join import respell
 from analysis.place.settings import AreaSettings
 from analysis.place.totals import refuse_nested, without_margins
+from analysis.place.years import refuse_other_years, same_years
 from analysis.reading.meanings import averaged, provisional
 from analysis.shaping.people import of_same_people, refuse_other_places
 from analysis.table import Table

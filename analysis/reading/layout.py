@@ -112,7 +112,7 @@ def _unfinished(rows: pd.DataFrame, doubted: pd.Series) -> pd.Series:
     cells, first = rows[trailing], rows.iloc[:, 0]
     joined = pd.Series(rows.index, rows.index).diff().eq(1)[trailing]
     brief = cellwise(
-        cells, lambda text: text.str.count(" ").le(3) & ~text.str.contains(r"(:|\w{4}\.)$|: ")
+        cells, lambda text: text.str.count(" ").le(3) & ~text.str.contains(r"(?::|\w{4}\.)$|: ")
     )
     names, lone = first[~trailing], cells.iloc[:, 0]
     named = lone.str.match(r"\pL") & (lone.str.len() <= names.str.len().max() + 6)

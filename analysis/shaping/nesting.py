@@ -15,10 +15,10 @@ from analysis.results import Caution
 from analysis.series import groups
 
 WHOLE = re.compile(
-    r"(?i)(all|total|both|any)(?! others?\b)( .*)?|.*\b(combined|total|overall|all causes\b.*)\)?"
-    r"|males? (and|&) females?.*|persons"
+    r"(?i)(all|total|any)(?! others?\b)( .*)?|overall|.+\b(combined|total|overall|all causes\b.*)\)?"
+    r"|males? (and|&) females?.*|persons|both (sexes|genders).*"
 )
-BOTH_SEXES = {"t", "_t", "b", "btsx", "mf"}
+BOTH_SEXES = {"t", "_t", "b", "both", "btsx", "mf"}
 CODES = re.compile(r"(\d{2,5})(?: ?[-–] ?(\d{2,5}))?|([A-Z]\d\d)(?: ?[-–] ?([A-Z]\d\d))?(?: .*)?")
 YEARS = re.compile(r"((?:19|20)\d\d) ?[-–] ?(?:19|20)?(\d\d)")
 DOTTED = re.compile(r"[A-Z]\d\d")  # ICD-10: C50 holds C50.1

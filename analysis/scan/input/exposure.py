@@ -10,9 +10,9 @@ from scipy import sparse
 from analysis.errors import InputError, counted, listed
 from analysis.place.amounts import Amounts, account_repeats, check_strata
 from analysis.place.counts import AreaCounts
-from analysis.place.denominators import SUMMED_WORDS
 from analysis.place.rows import AreaRows
 from analysis.place.strata import expected_cases
+from analysis.place.years import SUMMED_WORDS
 from analysis.reading.cells import words
 from analysis.results import Caution
 from analysis.scan.input.timeline import Timeline, in_days
