@@ -15,7 +15,8 @@ from analysis.results import Caution
 from analysis.series import groups
 
 WHOLE = re.compile(
-    r"(?i)(all|total|any)(?! others?\b)( .*)?|overall|.+\b(combined|total|overall|all causes\b.*)\)?"
+    r"(?i)(all|total|any)(?! others?\b)( .*)?|overall"
+    r"|.+\b(combined|total|overall|all causes\b.*)\)?"
     r"|males? (and|&) females?.*|persons|both (sexes|genders).*"
 )
 BOTH_SEXES = {"t", "_t", "b", "both", "btsx", "mf"}
