@@ -57,7 +57,7 @@ def run(name, upload):
     return analysis.run(METHODS.get(example.page, example.page), upload, **settings)
 
 
-@pytest.mark.parametrize("name", QUICK)
+@pytest.mark.parametrize("name", [*QUICK, "new_york", "rotavirus", "synthetic_msas"])
 def test_an_example_saved_otherwise_gives_the_same_result(read, name):
     clean = EXAMPLES[name].data()["data"]
     for save in (windows, german, typist):
