@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from analysis.place.atlas import DATA
 from analysis.place.boundaries import Boundaries
+from analysis.place.bundled import DATA
 from analysis.reading.tables import read_table
 
 

@@ -32,6 +32,20 @@ Conditions = Mapping[str, Mapping[str, tuple[str, ...]]]
 """For a setting that does not always apply: the values that each of some others must have."""
 
 
+def several(value: Any) -> Any:
+    """One value may stand for a list of one."""
+    return (
+        ()
+        if value is None
+        else value
+        if hasattr(value, "__iter__") and not isinstance(value, str)
+        else (value,)
+    )
+
+
+Labels = Annotated[tuple[Label, ...], BeforeValidator(several)]
+
+
 def options(**labels: str) -> dict[str, Any]:
     """The `json_schema_extra` that names each value of a choice for the page."""
     return {"options": [list(pair) for pair in labels.items()]}  # schemas sort mappings

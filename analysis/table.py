@@ -41,13 +41,10 @@ class Table:
             data = data.rename(columns=str)
         data = data.reset_index(drop=True)
         table = cls(data, name, np.arange(1, len(data) + 1), "data row")
-        if upload and upload.rows is not None:
-            table = replace(table, rows=upload.rows, row_word="row")
-        return (
-            replace(table, hides_rows=upload.hidden is not None, kept=upload.kept)
-            if upload
-            else table
-        )
+        if upload is None:
+            return table
+        table = replace(table, hides_rows=upload.hidden is not None, kept=upload.kept)
+        return table if upload.rows is None else replace(table, rows=upload.rows, row_word="row")
 
     def without(self, dropped: np.ndarray) -> Self:
         if not dropped.any():

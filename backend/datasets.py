@@ -82,7 +82,7 @@ def parts(owner: str, key: str, source: Source) -> dict[str, list[str]]:
             return {"layer": list_layers(file.path)}
         if key == "data" and is_bundle(owner, source):
             return {"analysis": Bundle.of(file.path).parameter_files()}
-        return contents(file.path, _reading(source))
+        return _contents(file, _reading(source).member)
     return {}
 
 
@@ -113,7 +113,7 @@ def title(owner: str, sources: Sources) -> str:
 
 def forget() -> None:
     """Drop this worker's copies of what was read."""
-    for reader in (_read_unshaped, _read_table, _read_boundaries, _read_bundle):
+    for reader in (_contents, _read_unshaped, _read_table, _read_boundaries, _read_bundle):
         reader.cache_clear()
 
 
@@ -135,6 +135,11 @@ def _example(name: str) -> dict[str, object]:
 @lru_cache(maxsize=2)
 def _read_bundle(file: StoredFile, analysis: str | None) -> SatscanFiles:
     return read_satscan(file.path, analysis)
+
+
+@lru_cache
+def _contents(file: StoredFile, member: str | None) -> dict[str, list[str]]:
+    return contents(file.path, member)
 
 
 @lru_cache(maxsize=6)

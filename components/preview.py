@@ -12,6 +12,7 @@ from analysis.reading import summary
 from analysis.reading.choices import Reading
 from analysis.reading.upload import Upload
 from analysis.results import Caution
+from analysis.shaping.settings import Shaping
 from backend import datasets, uploads
 from backend.datasets import Source, Sources
 from backend.web import current_owner
@@ -37,8 +38,12 @@ def _card(key: str, source: Source, opened: Opened) -> html.Div:
     plain = "member" in parts
     body: list[Any] = []
     if plain:
-        as_read = _with_only(key, source, {*Reading.model_fields})
-        long = _with_only(key, source, {*Reading.model_fields, "layout"}) or as_read
+        # A failure is not cached, so a file that could not be read is not read again.
+        shaping = source.choices.keys() & Shaping.model_fields.keys()
+        as_read = _with_only(key, source, {*Reading.model_fields}) if shaping else table
+        long = as_read
+        if as_read and "layout" in shaping:
+            long = _with_only(key, source, {*Reading.model_fields, "layout"}) or as_read
         table = table or long
         body = [
             reading.reading_choices(key, source, as_read),

@@ -1,4 +1,4 @@
-"""Choosing, uploading and deleting files, and the choices for reading them."""
+"""Choosing, uploading and deleting files, and opening those that are chosen."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -22,8 +22,8 @@ import pycountry
 import rdata
 import shapely
 
-from analysis.place.atlas import DATA, atlas
 from analysis.place.boundaries import LON_LAT, Boundaries
+from analysis.place.bundled import DATA, atlas
 from analysis.ssa.red_noise import red_noise
 from analysis.symptoms.vocabulary import MSAS
 

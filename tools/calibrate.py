@@ -17,7 +17,7 @@ import analysis
 from analysis.breast import ensemble
 from analysis.breast.calibration import CALIBRATION_METHODS, prepare
 from analysis.journal import Journal
-from analysis.place.atlas import DATA
+from analysis.place.bundled import DATA
 
 OUTBREAK = {
     "transmission": (0.1, 1.0),

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import InputError, counted, listed
-from analysis.place.atlas import DATA
+from analysis.place.bundled import DATA
 from analysis.place.standards import overlap
 from analysis.reading.cells import words
 from analysis.series.groups import AGE_HEADINGS, ages

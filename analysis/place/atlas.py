@@ -3,13 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from analysis.place.bundled import ATLASES, DATA, VINTAGES, atlas
+from analysis.place.bundled import ATLASES, VINTAGES, atlas
 from analysis.place.counties import county_codes, retired
 from analysis.place.gazetteer import CODES, codes_by_name
 from analysis.place.join import FORMER_CODE, NAMED, SHORT_NAME, spelled_alike, unambiguous
 from analysis.reading.cells import words
-
-__all__ = ["DATA", "atlas", "find_on", "recognise", "share_on", "surroundings"]
 
 HINTS = {
     **{name: {"fips", "county", "geoid"} for name in VINTAGES},

@@ -30,6 +30,7 @@ from analysis.place.totals import is_total, refuse_levels
 from analysis.table import UNKNOWN
 
 MAX_CASES = 1_000_000_000
+UNKNOWN_COUNTY = r"\d\d999"  # as the CDC codes it
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,14 +78,10 @@ def usable_areas(rows: AreaRows, settings: AreaSettings) -> AreaCounts:
     areas["name"] = _names(cases, settings, geography, index)
     areas["reason"] = ""
     _settle_unlisted(areas, ids, settings)
-    unknown = index.str.lower().isin(UNKNOWN) | index.str.fullmatch(
-        r"\d\d999"
-    )  # as the CDC codes it
-    leave_out(
-        areas,
-        unknown & (~(areas["population"] > 0) | (at_risk.role == "rows")) & (roles is None),
-        NOWHERE,
-    )
+    if roles is None:
+        unknown = index.str.lower().isin(UNKNOWN) | index.str.fullmatch(UNKNOWN_COUNTY)
+        unpeopled = ~(areas["population"] > 0) | (at_risk.role == "rows")
+        leave_out(areas, unknown & unpeopled, NOWHERE)
     refuse_levels(areas)
     leave_out(areas, is_total(areas), TOTAL)
     spherical = _locate(areas, [cases, at_risk], settings, roles, geography, notices)

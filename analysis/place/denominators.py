@@ -6,7 +6,7 @@ import pandas as pd
 from analysis.errors import listed
 from analysis.place.amounts import Amounts
 from analysis.place.join import loose
-from analysis.reading.cells import words
+from analysis.reading.cells import relabelled, words
 from analysis.results import Caution
 from analysis.series.groups import RACE_WORDS, SEX_WORDS, SEXES
 from analysis.table import UNKNOWN, Table
@@ -27,8 +27,7 @@ def same_people(cases: Amounts, people: Amounts, notices: list[str]) -> Amounts:
 
 
 def labels_of(table: Table, column: str) -> pd.Series:
-    position, distinct = table.text(column, "covariates").factorize()
-    return loose(pd.Series(distinct)).take(position).reset_index(drop=True)
+    return relabelled(table.text(column, "covariates"), loose)
 
 
 def _studied(

@@ -4,13 +4,15 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.place.atlas import atlas, recognise
+from analysis.place.atlas import recognise
 from analysis.place.boundaries import Boundaries
+from analysis.place.bundled import atlas
 from analysis.place.coordinates import LATITUDE, LONGITUDE, look_like_degrees
 from analysis.place.join import match_rates, respell
 from analysis.place.placeholders import unlocated
 from analysis.reading.cells import CODE_WORDS, is_number, words
-from analysis.reading.columns import DATE
+from analysis.reading.columns import ANY_DATE
+from analysis.reading.labels import PLACES
 from analysis.table import as_text
 
 # Words of a heading that point to a role, the more telling first.
@@ -40,7 +42,6 @@ NUMERIC_ROLES = {
     ],
 }
 NOT_COUNTS = {"rate", "per", "pct", "percent", "ratio", "density", "lower", "upper", "cumulative"}
-PLACES = {"area", "county", "state", "country", "region", "district", "location", "municipality"}
 STRATA = {"age", "agegroup", "agegrp", "sex", "gender", "race", "ethnicity"}
 SAMPLE = 4000  # more than the US has counties, as a few of them decide the vintage
 
@@ -134,7 +135,7 @@ def _guess_id(
         name
         for name, ids in labels.items()
         if not STRATA.intersection(words(name))
-        and not ids.str.match(rf"{DATE}|\d{{4}}-\d\d-").any()
+        and not ids.str.match(ANY_DATE).any()
         and (coded(name) or PLACES.intersection(words(name)) or not is_number(ids).all())
     ]
     if boundaries:

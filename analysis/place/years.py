@@ -30,9 +30,11 @@ def same_years(
     ours, theirs = time or period_column(cases.table.data), period_column(people.table.data)
     years = _periods(cases.table, ours)
     known = labels_of(people.table, theirs) if theirs else pd.Series([""])
-    _check_years(cases.table, years, people.table, known, bool(time), notices)
-    if not time and (matched := _by_calendar(cases, people, years, known, notices)):
-        return matched
+    if all(re.fullmatch(YEARS, each) for each in years):
+        shares = _covered(cases.table, years)
+        _check_years(shares, years, people.table, known, bool(time), notices)
+        if not time and (matched := _by_calendar(shares, people, years, known, notices)):
+            return matched
     if (
         known.nunique() == 1
         and len(years) > 1
@@ -103,7 +105,7 @@ def _covered(table: Table, periods: list[str]) -> pd.Series:
 
 
 def _check_years(
-    cases: Table,
+    ours: pd.Series,
     periods: list[str],
     people: Table,
     known: pd.Series,
@@ -111,10 +113,7 @@ def _check_years(
     notices: list[str],
 ) -> None:
     """A population for a span is taken as added up over it, so the cases must be of that span."""
-    if (
-        not all(re.fullmatch(YEARS, each) for each in periods)
-        or (ours := _covered(cases, periods)).empty
-    ):
+    if ours.empty:
         return
     if timed and periods and (ours < 1).any():
         text = (
@@ -134,10 +133,9 @@ def _check_years(
 
 
 def _by_calendar(
-    cases: Amounts, people: Amounts, periods: list[str], known: pd.Series, notices: list[str]
+    shares: pd.Series, people: Amounts, periods: list[str], known: pd.Series, notices: list[str]
 ) -> Amounts | None:
     """Person-years for cases dated by a span of years, or more finely than by year."""
-    shares = _covered(cases.table, periods)
     plain = periods and all(period.isdigit() for period in periods) and (shares == 1).all()
     if plain or shares.empty or any("/" in each for each in periods):
         return None
@@ -163,9 +161,10 @@ def refuse_other_years(cases: Amounts, people: Amounts) -> None:
     ours, theirs = period_column(cases.table.data), period_column(people.table.data)
     if ours and theirs:
         known = set(labels_of(people.table, theirs))
-        if _covered(cases.table, _periods(cases.table, ours)).index.isin(known).all():
+        periods = _periods(cases.table, ours)
+        if _covered(cases.table, periods).index.isin(known).all():
             return
-        if len(known) > 1 and (lacking := sorted({*_periods(cases.table, ours)} - known)):
+        if len(known) > 1 and (lacking := sorted({*periods} - known)):
             raise InputError(
                 f"The population table has no rows for {listed(lacking)}. Add them, or give one "
                 "population for all periods.",

@@ -1,10 +1,8 @@
 """`read_boundaries`: area outlines from GeoJSON, a shapefile or a GeoPackage, zipped or not."""
 
-import lzma
 import shutil
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
@@ -28,11 +26,11 @@ from analysis.place.formats import (
     read_shapefile,
 )
 from analysis.reading import limits
+from analysis.reading.files import DAMAGE
 from analysis.settings import Settings
 
 BOUNDARY_SUFFIXES = (".geojson", ".json", ".zip", ".gpkg")
 SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
-DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, RuntimeError, EOFError, OSError)
 
 
 class LayerChoice(Settings, frozen=True):

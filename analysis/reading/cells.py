@@ -112,9 +112,10 @@ class Cells:
         """The decimal signs under which the column holds numbers, and else only marks."""
         return [sign for sign in NUMBER if self._fits(sign).all()]
 
-    def is_code(self, heading: str) -> bool:
-        """Whether the digits in this column are labels, which must keep their spelling."""
-        return bool(CODE_WORDS.intersection(words(heading)) or self.meaning["code"].any())
+    @property
+    def is_code(self) -> bool:
+        """Whether leading zeros or great length show that the digits are labels."""
+        return bool(self.meaning["code"].any())
 
     def ambiguous(self) -> np.ndarray:
         """Which cells, like 1.113, have another value under the other decimal sign."""
@@ -171,8 +172,9 @@ def parse(columns: list[pd.Series], missing: Collection[str] = ()) -> list[Cells
     if missing:
         codes = pd.Series(list(missing), dtype=str).str.strip()
         declared = text.str.lower().isin(codes.str.lower()).to_numpy(copy=True)
+        numbers = _meanings(codes)["."]
         for sign in NUMBER:  # -9 stands for -9.0 too
-            declared |= np.isin(meanings[sign], _meanings(codes)["."]) & (meanings[sign] < 0)
+            declared |= np.isin(meanings[sign], numbers[numbers < 0])
         meanings[declared] = (np.nan, np.nan, np.nan, ABSENT_KIND, True, False, False)
     ends = np.cumsum([len(each) for each in distinct])[:-1]
     return list(map(Cells, np.split(meanings, ends), positions))

@@ -1,10 +1,10 @@
 """The choices that override how a table is read."""
 
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
-from analysis.settings import Label, Settings, options
+from analysis.settings import Labels, Settings, options
 
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}
 ENCODINGS = {
@@ -24,13 +24,6 @@ ENCODINGS = {
     "cp949": "Korean",
 }
 DECIMALS = {".": "Point (1,234.5)", ",": "Comma (1.234,5)"}
-
-
-def _several(value: Any) -> Any:
-    return [value] if isinstance(value, str | int | float) else value
-
-
-Labels = Annotated[tuple[Label, ...], BeforeValidator(_several)]
 
 
 def choice(title: str, description: str, **labels: str) -> Any:

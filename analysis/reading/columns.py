@@ -9,7 +9,6 @@ import pandas as pd
 from analysis.errors import InputError, counted, listed, shortened
 from analysis.reading.cells import (
     CODE_WORDS,
-    KINDS,
     Cells,
     as_text,
     cellwise,
@@ -23,13 +22,14 @@ from analysis.reading.cells import (
 from analysis.reading.choices import Reading
 from analysis.reading.draft import Draft, distinct_headings
 from analysis.reading.meanings import is_count, is_population
-from analysis.reading.upload import status_of
+from analysis.reading.upload import absent_in, status_of
 from analysis.results import Caution
 
 PROBE = 200
 OF_THINGS = re.compile(r"(?i)(number|n|count)[ _](?!(of[ _])?(cases|deaths|events))")
 SMALL_RANGE = r"[01] ?[-–] ?(\d\d?)"
 DATE = r"^(\d\d?)[./-](\d\d?)[./-](\d{4}|\d\d)\b"
+ANY_DATE = rf"{DATE}|\d{{4}}-\d\d-\d\d"
 
 
 def apply_choices(draft: Draft, reading: Reading) -> None:
@@ -67,11 +67,7 @@ def typed(draft: Draft, reading: Reading, across: list[str]) -> tuple[pd.DataFra
             columns[name], marked[name] = numeric[name].numbers(decimal), numeric[name].status()
         elif values.dtype.kind in "iuf":
             numbers = values.mask(values.isin(codes)).to_numpy(float)
-            columns[name] = whole_if_possible(numbers)
-            marked[name] = {
-                "row": np.flatnonzero(np.isnan(numbers)),
-                "status": KINDS.index("absent"),
-            }
+            columns[name], marked[name] = whole_if_possible(numbers), absent_in(numbers)
         elif values.dtype == "str":
             if reading.dates and name not in reading.as_text:
                 values = _dates(values, name, reading.dates)
@@ -87,13 +83,9 @@ def _numeric(draft: Draft, reading: Reading, across: set[str]) -> dict[str, Cell
     """The columns of text that hold numbers. Those that begin with other words are not parsed."""
     body = draft.body
     names = [name for name in draft.texts if name not in reading.as_text]
-    for name in (
-        each for each in names if is_count(each) and not OF_THINGS.match(each)
-    ):  # '1-4' among counts is one that is suppressed
-        if (ranged := body[name].str.fullmatch(SMALL_RANGE)).mean() > 0 and (
-            body[name][~ranged].str.fullmatch(r"\d+") | is_mark(body[name][~ranged])
-        ).all():
-            body[name] = body[name].str.replace(f"^{SMALL_RANGE}$", r"<=\1", regex=True)
+    for name in names:
+        if is_count(name) and not OF_THINGS.match(name):
+            body[name] = _ranges_as_bounds(body[name])
     first = body[names].head(PROBE)
     fitting = cellwise(
         first, lambda text: is_number(text) | is_mark(text) | text.isin(reading.missing)
@@ -114,11 +106,19 @@ def _numeric(draft: Draft, reading: Reading, across: set[str]) -> dict[str, Cell
         if cells.only_marks:
             forced |= bool(first[name].str.lower().eq("suppressed").any())
         if cells.decimals():
-            if forced or not (cells.only_marks or cells.is_code(name)):
+            if forced or not (cells.only_marks or cells.is_code):
                 numeric[name] = cells
             continue
         _account_strays(draft, name, cells, name in reading.as_number)
     return numeric
+
+
+def _ranges_as_bounds(text: pd.Series) -> pd.Series:
+    """'1-4' among counts is one that is suppressed."""
+    ranged = text.str.fullmatch(SMALL_RANGE)
+    if not ranged.any() or not (ranged | text.str.fullmatch(r"\d+") | is_mark(text)).all():
+        return text
+    return text.str.replace(f"^{SMALL_RANGE}$", r"<=\1", regex=True)
 
 
 def _account_strays(draft: Draft, name: str, cells: Cells, wanted: bool) -> None:

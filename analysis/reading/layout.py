@@ -120,14 +120,14 @@ def _unfinished(rows: pd.DataFrame, doubted: pd.Series) -> pd.Series:
     kind = several | (lone == "") | (named & (names.str.match(r"\pL").mean() > 0.9))
     fits = (joined & brief.all(axis=1) & kind).cummin()
     for _, column in rows.iloc[:, :10].items() if several.any() else ():
-        forms = column.str.replace(r"\d+", "0", regex=True)  # a date, or an id such as C-4
-        fits |= (
-            several
-            & (forms.isin(forms[~trailing]) & forms.str.contains(r"0\D|\D0") & ~is_number(column))[
-                trailing
-            ]
-        )
+        forms = _forms(column)
+        telling = forms.str.contains(r"0\D|\D0") & ~is_number(column)  # a date, or an id like C-4
+        fits |= several & (telling & forms.isin(forms[~trailing]))[trailing]
     return (fits & ~lone.str.match(NOTE_START)).reindex(rows.index, fill_value=False)
+
+
+def _forms(column: pd.Series) -> pd.Series:
+    return column.str.replace(r"\d+", "0", regex=True)
 
 
 def _trailing(flags: pd.Series) -> np.ndarray:
@@ -142,7 +142,7 @@ def _like_the_rest(rows: pd.DataFrame, doubted: pd.Series) -> pd.Series:
     trailing = _trailing(doubted)
     used = np.flatnonzero((rows[trailing] != "").any())
     rows = rows.iloc[:, sorted({0, 1, *used})]
-    forms = rows.apply(lambda column: column.str.replace(r"\d+", "0", regex=True))
+    forms = rows.apply(_forms)
     usual = forms.apply(lambda column: column.isin(column[~trailing]))
     usual |= rows == ""
     usual.iloc[:, 1:] |= cellwise(rows.iloc[:, 1:], lambda text: text.str.fullmatch(SUPPRESSED))

@@ -5,7 +5,7 @@ import pandas as pd
 
 from analysis.errors import counted
 from analysis.reading.cells import as_text
-from analysis.reading.columns import DATE
+from analysis.reading.columns import ANY_DATE
 from analysis.reading.meanings import is_count, is_population
 from analysis.reading.upload import Upload
 from analysis.shaping.wide import period_headings
@@ -76,5 +76,5 @@ def _kind(values: pd.Series) -> str:
     if values.dtype.kind in "iuf":
         return "number" if np.any(values % 1 > 0) else "whole number"
     first = as_text(values.head(PROBE).dropna())
-    dated = first.str.match(rf"{DATE}|\d{{4}}-\d\d-\d\d")
+    dated = first.str.match(ANY_DATE)
     return "date" if len(first) and dated.all() else "text"

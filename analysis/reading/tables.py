@@ -125,13 +125,13 @@ def _grid(content: bytes, suffix: str, reading: Reading) -> Grid:
     return read_text(content, reading.separator, reading.encoding)
 
 
-def contents(path: Path, reading: Reading) -> dict[str, list[str]]:
+def contents(path: Path, member: str | None) -> dict[str, list[str]]:
     """The `member`s and `sheet`s to choose from, as far as the file can be opened."""
     found: dict[str, list[str]] = {"member": [], "sheet": []}
     with suppress(InputError):
         files = Files.of(path)
         found["member"] = files.tables()
-        if suffix_of(name := files.table(reading.member)) in SHEET_SUFFIXES:
+        if suffix_of(name := files.table(member)) in SHEET_SUFFIXES:
             found["sheet"] = list_sheets(files.read(name))
     return found
 

@@ -12,6 +12,11 @@ from analysis.reading.cells import KINDS
 STATUS = pd.CategoricalDtype(KINDS)
 
 
+def absent_in(numbers: np.ndarray | pd.Series) -> dict[str, Any]:
+    """A column's part for `status_of`, where nothing says why a number is missing."""
+    return {"row": np.flatnonzero(pd.isna(numbers)), "status": KINDS.index("absent")}
+
+
 def status_of(parts: Mapping[str, Mapping[str, Any]]) -> pd.DataFrame:
     """For each column its cells' `row`, `status` (a place in `KINDS`), `lower` and `upper`."""
     sizes = [np.size(part["row"]) for part in parts.values()]

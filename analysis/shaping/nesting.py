@@ -27,6 +27,10 @@ MOST_LEVELS, MOST_COLUMNS, MOST_CELLS = 300, 30, 5_000_000
 Pairs = Iterator[tuple[int, int]]
 
 
+class Nested(Caution):
+    """Of a table as it stands: shaping may settle it."""
+
+
 def _overlapping(labels: list[str], heading: str) -> Pairs:
     """Ages, or rolling periods, that share more than a boundary."""
     if groups.are_ages(labels, heading):
@@ -162,4 +166,4 @@ def account_nested(upload: Upload) -> list[str]:
     values, together = data[counts[0]].to_numpy(float), np.zeros(len(data), int)
     found = nested(data, values, together, counts, sums=False)
     text = f"{found}, so the sum of '{counts[0]}' counts cases more than once."
-    return [Caution(text)] if found else []
+    return [Nested(text)] if found else []

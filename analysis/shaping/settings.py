@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from analysis.reading.choices import Labels, choice
-from analysis.settings import Settings, role
+from analysis.reading.choices import choice
+from analysis.settings import Labels, Settings, role
 from analysis.shaping.conditions import Where
 
 ROWS = "(one case in each row)"

@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import InputError, counted
-from analysis.reading.cells import KINDS
-from analysis.reading.upload import Upload, status_of
+from analysis.reading.upload import Upload, absent_in, status_of
 from analysis.shaping import conditions
 from analysis.shaping.adding import added_up
 from analysis.shaping.hidden import with_hidden
-from analysis.shaping.nesting import account_nested
+from analysis.shaping.nesting import Nested, account_nested
 from analysis.shaping.settings import Shaping
 from analysis.shaping.wide import lengthened
 from analysis.table import Table
@@ -25,8 +24,8 @@ def shape_table(table: Upload | pd.DataFrame, **choices: object) -> Upload:
 def shaped(upload: Upload, shaping: Shaping) -> Upload:
     if not (shaping.layout or shaping.where or shaping.adds_up):
         return upload
-    settled = account_nested(upload)
-    upload = with_hidden(replace(upload, notices=[n for n in upload.notices if n not in settled]))
+    notices = [each for each in upload.notices if not isinstance(each, Nested)]
+    upload = with_hidden(replace(upload, notices=notices))
     if shaping.layout:
         upload = lengthened(upload)
     if shaping.where:
@@ -39,10 +38,7 @@ def _as_upload(frame: pd.DataFrame) -> Upload:
     data = Table.of(frame, "data").data
     if not data.columns.is_unique:
         raise InputError("Two columns have the same heading. Give each its own.")
-    blanks = {
-        name: {"row": np.flatnonzero(values.isna()), "status": KINDS.index("absent")}
-        for name, values in data.select_dtypes("number").items()
-    }
+    blanks = {name: absent_in(values) for name, values in data.select_dtypes("number").items()}
     return Upload(data, [f"Took a table of {counted(len(data), 'row')}."], status_of(blanks))
 
 

@@ -8,8 +8,9 @@ from typing import Any
 import pandas as pd
 
 from analysis.place.atlas import recognise
-from analysis.place.guess import PLACES, STRATA
+from analysis.place.guess import STRATA
 from analysis.reading.cells import CODE_WORDS, words
+from analysis.reading.labels import PLACES
 from analysis.symptoms.answers import Answers
 from analysis.symptoms.items import MOST_ITEMS, MOST_LEVELS
 from analysis.symptoms.vocabulary import GRADES

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field
 
 from analysis.place.settings import MapSettings
 from analysis.series.groups import JOINT
-from analysis.settings import Label, Replicates, Seed, options, role
+from analysis.settings import Labels, Replicates, Seed, options, role, several
 from analysis.shaping.conditions import Where
 
 MOST_CLUSTERS = 12
@@ -23,38 +23,24 @@ Algorithm = Literal["kmodes", "kmeans", "birch", "spectral", "agglomerative"]
 Count = Annotated[int, Field(ge=1, le=MOST_CLUSTERS)]
 
 
-def _several(value: Any) -> Any:
-    """One value may stand for a list of one."""
-    return (
-        ()
-        if value is None
-        else value
-        if hasattr(value, "__iter__") and not isinstance(value, str)
-        else (value,)
-    )
-
-
 def _entries(value: Any) -> Any:
     if isinstance(value, Mapping):
-        return [f"{name}: " + f" {JOINT} ".join(_several(value[name])) for name in value]
-    return _several(value)
-
-
-Names = Annotated[tuple[Label, ...], BeforeValidator(_several)]
+        return [f"{name}: " + f" {JOINT} ".join(several(value[name])) for name in value]
+    return several(value)
 
 
 class AnswerSettings(MapSettings, frozen=True):
     """The roles of a table with a row for each patient, and how its answers are coded."""
 
-    items: Names = Field((), title="Items", description="The symptoms or questions to cluster on.")
+    items: Labels = Field((), title="Items", description="The symptoms or questions to cluster on.")
     id: str | None = role("Record id", "Optional. It goes with each patient's class.")
-    covariates: Names = Field(
+    covariates: Labels = Field(
         (), title="Covariates", description="What may predict a patient's class, such as age."
     )
-    outcomes: Names = Field(
+    outcomes: Labels = Field(
         (), title="Outcomes", description="What the classes may differ in, such as quality of life."
     )
-    categories: Names = Field(
+    categories: Labels = Field(
         (), title="Numbers that are categories", description="Of those, the ones coded 1, 2, 3…"
     )
     area: str | None = role("Area", "Optional. Each cluster's share is mapped by it.")
@@ -63,15 +49,15 @@ class AnswerSettings(MapSettings, frozen=True):
         title="Severity cut-off",
         description="Scores from this up count as having the symptom. Blank keeps every level.",
     )
-    present: Names = Field(
+    present: Labels = Field(
         (),
         title="Answers that mean yes",
         description="Such as 1, where 2 means no; or Moderate and Severe. All others mean no.",
     )
-    order: Names = Field(
+    order: Labels = Field(
         (), title="Order of the answers", description="From no symptom up, if it is not obvious."
     )
-    missing: Names = Field(
+    missing: Labels = Field(
         (), title="Codes for no answer", description="Such as 9 or -99; for one column, 'age = 99'."
     )
     blanks: Literal["missing", "absent"] = Field(
@@ -107,7 +93,7 @@ class SymptomSettings(AnswerSettings, frozen=True):
         description="For the profiles, the map, the memberships and their stability.",
         json_schema_extra=options(**METHOD_NAMES),
     )
-    classes: Annotated[tuple[Count, ...], BeforeValidator(_several)] = Field(
+    classes: Annotated[tuple[Count, ...], BeforeValidator(several)] = Field(
         (), title="Class counts", description="The numbers of latent classes to fit."
     )
     most_clusters: int = Field(
@@ -144,7 +130,7 @@ class SymptomSettings(AnswerSettings, frozen=True):
             hessian="The observed information", scores="The product of scores"
         ),
     )
-    names: Names = Field((), title="Names", description="A name holds for one method and count.")
+    names: Labels = Field((), title="Labels", description="A name holds for one method and count.")
     against: Algorithm | None = Field(
         None, title="Algorithm to compare", description="Blank takes the best ranked."
     )

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 import analysis
 from analysis.examples import EXAMPLES
-from analysis.place.atlas import atlas
+from analysis.place.bundled import atlas
 from tests.tics.simulated import trends, wide
 
 expect.set_options(timeout=60_000)

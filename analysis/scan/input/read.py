@@ -8,8 +8,8 @@ import pandas as pd
 from scipy import sparse
 
 from analysis.errors import InputError, counted, listed
-from analysis.place.atlas import atlas
 from analysis.place.boundaries import Boundaries
+from analysis.place.bundled import atlas
 from analysis.place.coordinates import coordinate_roles
 from analysis.place.counts import add_up, usable_areas
 from analysis.place.rows import AreaRows, area_rows

@@ -10,8 +10,8 @@ import pandas as pd
 import shapely
 
 from analysis.place.boundaries import Boundaries
-from analysis.place.guess import PLACES
 from analysis.reading.cells import words
+from analysis.reading.labels import PLACES
 from analysis.scan.engine.windows import EARTH_RADIUS_KM
 from analysis.scan.problem import Problem
 
